@@ -1,0 +1,93 @@
+"""What fleetmem asks of a lexical and of a vector index.
+
+An index holds no user text. Ids, labels and terms are opaque tokens of `[a-z0-9_]`, made by keyed hashing.
+"""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Literal, Protocol
+
+import numpy as np
+from numpy.typing import NDArray
+
+Vectors = NDArray[np.float32]
+Number = Literal["order", "occurred", "starts", "ends"]
+Facts = Mapping[str, str | int | float]
+
+
+class IndexUnavailable(Exception):
+    """The index did not answer, or did not apply a write. Trying again is safe."""
+
+
+@dataclass(frozen=True, slots=True)
+class Entry:
+    """What a filter can see of one memory. A write with a lower `version` than the stored one is ignored."""
+
+    id: str
+    version: int
+    space: str
+    labels: Sequence[str]
+    numbers: Mapping[Number, int]
+    """All four are present, and within ±2**53. `order` is unique."""
+    facts: Facts
+    """Returned with each match, for ranking. Not searchable."""
+
+
+@dataclass(frozen=True, slots=True)
+class Removal:
+    """Takes a memory out. A late write with a lower `version` does not bring it back."""
+
+    id: str
+    version: int
+
+
+@dataclass(frozen=True, slots=True)
+class Filter:
+    spaces: Sequence[str] | None
+    """None leaves the choice to `labels`, for work across a tenant. An empty list matches nothing."""
+    labels: Sequence[Sequence[str]] = ()
+    """An entry must have at least one label of every group."""
+    ranges: Mapping[Number, tuple[int | None, int | None]] = field(default_factory=dict)
+    """Both ends are inclusive; None is open."""
+
+
+@dataclass(frozen=True, slots=True)
+class Match:
+    id: str
+    order: int
+    facts: Facts
+    score: float = 0.0
+    chunk: int = 0
+    """Of a vector match: which of the memory's vectors was nearest."""
+
+
+class Index(Protocol):
+    """A write that has returned is durable and visible to reads."""
+
+    async def remove(self, removals: Sequence[Removal]) -> None: ...
+
+    async def close(self) -> None: ...
+
+
+class LexicalIndex(Index, Protocol):
+    async def put(self, documents: Sequence[tuple[Entry, Sequence[str]]]) -> None:
+        """Add or replace entries, each with its terms."""
+
+    async def search(self, terms: Mapping[str, float], where: Filter, limit: int) -> list[Match]:
+        """BM25 over weighted terms, best first. A term's rarity is judged within `where.spaces` alone."""
+
+    async def newest(self, where: Filter, limit: int) -> list[Match]:
+        """By `order`, highest first. Page with a range on `order`."""
+
+    async def count(self, where: Filter) -> int: ...
+
+
+class VectorIndex(Index, Protocol):
+    async def put(self, documents: Sequence[tuple[Entry, Vectors]]) -> None:
+        """Add or replace entries, each with one unit vector for every chunk of its text."""
+
+    async def relabel(self, entries: Sequence[Entry]) -> list[str]:
+        """Replace entries and keep their vectors. Returns the ids that the index has never held."""
+
+    async def search(self, vector: Vectors, where: Filter, limit: int) -> list[Match]:
+        """By cosine, best first, each memory once."""
