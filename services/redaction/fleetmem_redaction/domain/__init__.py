@@ -1,0 +1,1 @@
+"""Finds and replaces what must not be stored. Pure: no I/O."""

@@ -1,0 +1,70 @@
+"""Secrets told in sentences: "the password for staging is …", "use this API key …"."""
+
+import re
+from collections.abc import Iterator
+
+from ..findings import Finding
+from .judge import COMMON_WORDS, is_opaque, is_placeholder, is_random, is_secret_field
+from .names import Evidence, Named, classify
+
+_NOUNS = "password passphrase passcode passwd pwd pw secret token key credential creds".split()  # noqa: SIM905
+_QUALIFIER = re.compile(r"[\w-]{0,24} ?\Z")
+_ABOUT = r"(?: (?:for|of|on|to|in|from|at)(?: [^\s,;]{1,40}(?<![.!?])){1,5}?)?"
+_VERB = r"(?:(?: (?:is|was|are|to|as|be|remains|now|set|has|been|changed|reset|rotated|still|will|should)){1,4}:?|:| [-–—=]|'s)"
+_VALUE = r"""\s{1,8}(?:["`“']([^\n"`”']{3,128})["`”']|\(?([^\s"`]{3,512}+))"""
+_SENTENCES = [
+    (noun, re.compile(rf"{noun}s?(?=(?P<link>{link}){_VALUE})"))
+    for noun in _NOUNS
+    for link in (_ABOUT + _VERB, "")
+]
+_TECHNICAL = re.compile(
+    r"(?i)(?:sha|md|aes|rsa|base|utf|argon|pbkdf|oauth|rfc|ed|x|pkcs|hs|rs|v|ipv|bcrypt)[-#]?\d+[a-z]{0,2}(?:-\w+)*"
+    r"|\d+\+?(?:-\d+)?-?[a-z]+(?:-[a-z]+)*|[\d.:/-]*\d[.:/-]\d+|\S+@\S+\.[a-z]+|\w+(?:\.\w+)*[(\[].*|\w+=.*|:\w+:.*"
+)
+_TICKET = re.compile(r"[A-Z]{2,10}-\d+|#\d+")
+_SENTENCE_END = re.compile(r"[.!]?(?:[\r\n]|\Z)|\. ")
+_DESCRIPTION = re.compile(r"(?:ed|ing|ble|ly|ive|ous|al|ent|ant|less|ful|ory|ary|ic|en|er|ere|y)$")
+
+
+def find_in_prose(text: str, folded: str) -> Iterator[Finding]:
+    present = {noun for noun in _NOUNS if noun in folded}
+    for noun, pattern in _SENTENCES:
+        for match in pattern.finditer(folded) if noun in present else ():
+            before = _QUALIFIER.search(text, max(match.start() - 25, 0), match.start())
+            named = classify(text[before.start() if before else match.start() : match.end()])
+            start, end = match.span(match.lastindex or 0)
+            quoted = match[2] is not None
+            value = text[start:end] if quoted else text[start:end].rstrip(".,;:?)'")
+            if named and _is_told(value, named, match, quoted=quoted):
+                yield Finding(named.kind, start, start + len(value))
+
+
+def _is_told(value: str, named: Named, match: re.Match[str], *, quoted: bool) -> bool:
+    if is_placeholder(value) or "[REDACTED:" in value or _TICKET.fullmatch(value):
+        return False
+    link = match["link"]
+    if is_random(value) and not re.search(r"=[^=]", value):
+        return is_secret_field(value, named)
+    if _TECHNICAL.fullmatch(value) or named.evidence is Evidence.RANDOM:
+        return False
+    if named.kind != "password" or named.evidence is not Evidence.LITERAL:
+        return bool(link) and len(value) >= 8 and is_opaque(value)
+    if quoted:
+        is_sql = match.string.endswith(("with ", "encrypted ", "login "), 0, match.start())
+        return is_secret_field(value, named) and (
+            is_sql or link.endswith((" is", " was", " to")) or is_opaque(value)
+        )
+    if is_opaque(value) or not link:
+        return is_opaque(value)
+    if re.fullmatch(r"\d{4,}", value):
+        return link.endswith((" is", " to", " was"))
+    if re.search(r"[A-Za-z][\d@$#%^&*]|[a-z]-\d", value):
+        return len(value) >= 6
+    # A plain word counts only when it ends "the password is …" and does not read as a description.
+    return (
+        link.endswith(" is")
+        and bool(re.fullmatch(r"[A-Za-z]{6,}|[a-z]+(?:-[a-z]+){2,}", value))
+        and value.lower() not in COMMON_WORDS
+        and ("-" in value or not _DESCRIPTION.search(value))
+        and bool(_SENTENCE_END.match(match.string, match.start(3) + len(value)))
+    )
