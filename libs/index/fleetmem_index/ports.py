@@ -5,7 +5,7 @@ An index holds no user text. Ids, labels and terms are opaque tokens of `[a-z0-9
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import Literal, Protocol
+from typing import Literal, Protocol, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
@@ -14,9 +14,16 @@ Vectors = NDArray[np.float32]
 Number = Literal["order", "occurred", "starts", "ends"]
 Facts = Mapping[str, str | int | float]
 
+NUMBERS: tuple[Number, ...] = ("order", "occurred", "starts", "ends")
+MAX_CHUNKS = 2**16
+
 
 class IndexUnavailable(Exception):
     """The index did not answer, or did not apply a write. Trying again is safe."""
+
+
+class IndexMissing(IndexUnavailable):
+    """The generation is absent or unreadable. Drop it, and build it again from the log."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -62,11 +69,15 @@ class Match:
 
 
 class Index(Protocol):
-    """A write that has returned is durable and visible to reads."""
+    """A write that has returned is durable and visible to reads. One that has not may be partly applied.
+
+    An equal version is applied again. Of equal versions of an id in one batch, the last counts.
+    """
 
     async def remove(self, removals: Sequence[Removal]) -> None: ...
 
-    async def close(self) -> None: ...
+    async def close(self) -> None:
+        """Closes it for every caller. A service closes its store instead."""
 
 
 class LexicalIndex(Index, Protocol):
@@ -74,7 +85,10 @@ class LexicalIndex(Index, Protocol):
         """Add or replace entries, each with its terms."""
 
     async def search(self, terms: Mapping[str, float], where: Filter, limit: int) -> list[Match]:
-        """BM25 over weighted terms, best first. A term's rarity is judged within `where.spaces` alone."""
+        """BM25 over weighted terms, best first, then newest first.
+
+        A term's rarity and the usual length of a text are judged within `where.spaces` alone.
+        """
 
     async def newest(self, where: Filter, limit: int) -> list[Match]:
         """By `order`, highest first. Page with a range on `order`."""
@@ -87,7 +101,39 @@ class VectorIndex(Index, Protocol):
         """Add or replace entries, each with one unit vector for every chunk of its text."""
 
     async def relabel(self, entries: Sequence[Entry]) -> list[str]:
-        """Replace entries and keep their vectors. Returns the ids that the index has never held."""
+        """Replace entries and keep their vectors.
+
+        Returns the ids that need a `put` instead: those never held, or removed at no later version.
+        """
 
     async def search(self, vector: Vectors, where: Filter, limit: int) -> list[Match]:
         """By cosine, best first, each memory once."""
+
+
+IndexT_co = TypeVar("IndexT_co", bound=Index, covariant=True)
+
+
+class Store(Protocol[IndexT_co]):
+    """Holds indexes as generations, named `[a-z0-9]{1,64}`, so that one can be built while another serves."""
+
+    async def generations(self) -> list[str]:
+        """In alphabetical order."""
+
+    async def open(self, generation: str) -> IndexT_co:
+        """Gives every caller the same object. Raises `IndexMissing` if it is absent or unreadable."""
+
+    async def drop(self, generation: str) -> None:
+        """Deletes it, if it exists. From then on its index raises `IndexMissing`."""
+
+    async def close(self) -> None:
+        """An embedded index stays open until the process has closed every store on its folder."""
+
+
+class LexicalStore(Store[LexicalIndex], Protocol):
+    async def create(self, generation: str) -> LexicalIndex:
+        """Opens it, making it first if it is absent. Safe to repeat after a crash."""
+
+
+class VectorStore(Store[VectorIndex], Protocol):
+    async def create(self, generation: str, dimension: int) -> VectorIndex:
+        """Likewise. Raises `ValueError` if it exists with another dimension."""

@@ -1,0 +1,189 @@
+"""The embedded vector index, on Qdrant Edge.
+
+Edge holds the GIL, so a thread would gain nothing: it is called from the event loop, in short steps.
+There is no graph, since building one would stop the process. A search scans 4-bit copies of the
+vectors, and rescores the best with the originals.
+"""
+
+import asyncio
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import qdrant_edge as edge
+from qdrant_edge import UpdateOperation
+
+from fleetmem_index import points
+from fleetmem_index.folders import FolderStore, engine_errors
+from fleetmem_index.points import Payload
+from fleetmem_index.ports import (
+    NUMBERS,
+    Entry,
+    Filter,
+    IndexMissing,
+    IndexUnavailable,
+    Match,
+    Removal,
+    Vectors,
+)
+from fleetmem_index.rules import latest, matches_nothing
+
+_STEP = 64
+_SPARE = 50
+_MANY_POINTS = 4000
+
+
+class EdgeIndex:
+    def __init__(self, path: Path, dimension: int) -> None:
+        if not any((path / "segments").iterdir()):
+            raise IndexMissing(f"The index in {path} has lost its segments.")
+        self.closed = False
+        self.dimension = dimension
+        self._shard = edge.EdgeShard.load(str(path))
+        self._writing = asyncio.Lock()
+
+    async def put(self, documents: Sequence[tuple[Entry, Vectors]]) -> None:
+        for _, vectors in documents:
+            points.check(vectors, self.dimension)
+        await self._replace([(points.payload(entry, len(rows)), rows) for entry, rows in latest(documents)])
+
+    async def remove(self, removals: Sequence[Removal]) -> None:
+        blank = np.zeros((1, self.dimension), np.float32)
+        writes = latest((removal, blank) for removal in removals)
+        await self._replace([(points.tombstone(removal), rows) for removal, rows in writes])
+
+    async def relabel(self, entries: Sequence[Entry]) -> list[str]:
+        lacking = []
+        async with self._writing:
+            with self._using() as shard:
+                for entry, _ in latest((entry, None) for entry in entries):
+                    head = self._head(entry.id)
+                    if head and head["version"] > entry.version:
+                        continue
+                    ids: list[Any] = points.point_ids(entry.id, head["chunks"] if head else 0)
+                    if not ids or len(shard.retrieve(ids, False, False)) < len(ids):
+                        lacking.append(entry.id)
+                        continue
+                    payload = points.payload(entry, len(ids))
+                    for step in _steps(ids):
+                        await self._update(UpdateOperation.overwrite_payload(step, payload))
+                shard.flush()
+        return lacking
+
+    async def search(self, vector: Vectors, where: Filter, limit: int) -> list[Match]:
+        points.check(vector.reshape(1, -1), self.dimension)
+        if matches_nothing(where):
+            return []
+        query = edge.Query.Nearest(vector.ravel().tolist())
+        return await points.nearest_memories(partial(self._nearest, query, where), limit)
+
+    async def close(self) -> None:
+        async with self._writing:
+            if not self.closed:
+                self.closed = True
+                self._shard.close()
+
+    @contextmanager
+    def _using(self) -> Iterator[edge.EdgeShard]:
+        if self.closed:
+            raise IndexMissing("The vector index was closed or dropped.")
+        with engine_errors(IndexUnavailable, "The vector index failed"):
+            yield self._shard
+
+    async def _nearest(
+        self, query: edge.Query, where: Filter, size: int, without: list[str]
+    ) -> list[edge.ScoredPoint]:
+        await asyncio.sleep(0)
+        with self._using() as shard:
+            wanted = _filter(where, without)
+            ask = partial(edge.QueryRequest, size, query=query, with_payload=points.RETURNED)
+            passing = shard.count(edge.CountRequest(exact=False, filter=wanted))
+            if passing > _MANY_POINTS and passing * 3 > shard.count(edge.CountRequest(exact=False)):
+                # Filtering a point costs more than scoring it. Where most pass, filter only the best.
+                scan = edge.SearchParams(quantization=edge.QuantizationSearchParams(rescore=False))
+                best = shard.query(edge.QueryRequest(4 * size + _SPARE, query=query, params=scan))
+                among = edge.Filter(must=[edge.HasIdCondition({point.id for point in best}), wanted])
+                exact = edge.SearchParams(quantization=edge.QuantizationSearchParams(ignore=True))
+                if len(page := shard.query(ask(filter=among, params=exact))) == size:
+                    return page
+            rescored = edge.QuantizationSearchParams(rescore=True, oversampling=1.5 + _SPARE / size)
+            return shard.query(ask(filter=wanted, params=edge.SearchParams(quantization=rescored)))
+
+    def _head(self, memory: str) -> Payload | None:
+        ids: list[Any] = points.point_ids(memory, 1)
+        found = self._shard.retrieve(ids, ["version", "chunks"], False)
+        return (found[0].payload or None) if found else None
+
+    async def _replace(self, writes: Sequence[tuple[Payload, Vectors]]) -> None:
+        async with self._writing:
+            with self._using() as shard:
+                surplus: list[Any] = []
+                fresh: list[tuple[str, Vectors, Payload]] = []
+                for payload, rows in writes:
+                    head = self._head(payload["id"]) or {"version": payload["version"], "chunks": 0}
+                    if head["version"] <= payload["version"]:
+                        ids = points.point_ids(payload["id"], max(head["chunks"], len(rows)))
+                        surplus += ids[len(rows) :]
+                        fresh += [(id_, row, payload) for id_, row in zip(ids, rows, strict=False)]
+                # Chunks go before their head shrinks and come after it grows, so a retry finds them all.
+                await self._wipe(surplus)
+                for step in _steps(fresh):
+                    batch = [edge.Point(id_, row.tolist(), payload) for id_, row, payload in step]
+                    await self._update(UpdateOperation.upsert_points(batch))
+                shard.flush()
+
+    async def _wipe(self, ids: list[Any]) -> None:
+        """Deleting a point only marks it. Replacing it overwrites its vector in place."""
+        for step in _steps(ids):
+            blanks = [edge.Point(id_, [0.0] * self.dimension, {}) for id_ in step]
+            await self._update(UpdateOperation.upsert_points(blanks))
+            await self._update(UpdateOperation.delete_points(step))
+        if ids:
+            self._shard.flush()
+
+    async def _update(self, operation: UpdateOperation) -> None:
+        self._shard.update(operation)
+        await asyncio.sleep(0)
+
+
+def _steps(items: list[Any]) -> Iterator[list[Any]]:
+    return (items[start : start + _STEP] for start in range(0, len(items), _STEP))
+
+
+def _filter(where: Filter, without: list[str]) -> edge.Filter:
+    must: list[Any] = [
+        edge.FieldCondition(name, match=edge.MatchAny(values)) for name, values in points.choices(where)
+    ]
+    for name, (low, high) in points.bounds(where).items():
+        must.append(edge.FieldCondition(name, range=edge.RangeFloat(gte=low, lte=high)))
+    seen: list[Any] | None = [edge.FieldCondition("id", match=edge.MatchAny(without))] if without else None
+    return edge.Filter(must=must, must_not=seen)
+
+
+class EdgeStore(FolderStore[EdgeIndex]):
+    def __init__(self, root: Path) -> None:
+        super().__init__(root, lambda path, marks: EdgeIndex(path, marks["dimension"]))
+
+    async def create(self, generation: str, dimension: int) -> EdgeIndex:
+        index = await self._create(generation, partial(_build, dimension), dimension=dimension)
+        if index.dimension != dimension:
+            raise ValueError(f"Generation {generation} has {index.dimension} dimensions, not {dimension}.")
+        return index
+
+
+def _build(dimension: int, path: Path) -> None:
+    copies = edge.TurboQuantQuantizationConfig(bits=edge.TurboQuantBitSize.Bits4)
+    vectors = edge.EdgeVectorParams(dimension, edge.Distance.Dot, on_disk=True, quantization_config=copies)
+    # A write-ahead log would keep removed vectors. Every write ends with a flush instead.
+    config = edge.EdgeConfig(vectors=vectors, wal_enabled=False, max_search_threads=1)
+    shard = edge.EdgeShard.create(str(path), config)
+    for name in points.KEYWORDS:
+        shard.update(UpdateOperation.create_field_index(name, edge.PayloadSchemaType.Keyword))
+    for name in NUMBERS:
+        ranged = edge.IntegerIndexParams(lookup=False, range=True)
+        shard.update(UpdateOperation.create_field_index(name, ranged))
+    shard.flush()
+    shard.close()

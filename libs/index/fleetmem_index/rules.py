@@ -1,0 +1,38 @@
+"""Rules that hold whatever the backend."""
+
+import re
+from collections.abc import Iterable
+from typing import TypeVar
+
+from fleetmem_index.ports import Entry, Filter, Removal
+
+FORMAT = 1
+"""The version of what the adapters store. A generation in another format counts as unreadable."""
+
+Change = TypeVar("Change", bound=Entry | Removal)
+Body = TypeVar("Body")
+
+
+def is_generation(name: str) -> bool:
+    return re.fullmatch(r"[a-z0-9]{1,64}", name) is not None
+
+
+def checked_generation(name: str) -> str:
+    if not is_generation(name):
+        raise ValueError(f"A generation's name is 1 to 64 lower-case letters and digits, not {name!r}.")
+    return name
+
+
+def latest(writes: Iterable[tuple[Change, Body]]) -> list[tuple[Change, Body]]:
+    """One write for each id: the last of those with its highest version."""
+    by_version = sorted(writes, key=lambda write: write[0].version)
+    return list({write[0].id: write for write in by_version}.values())
+
+
+def matches_nothing(where: Filter) -> bool:
+    """Backends disagree on what an empty choice means, so none is ever asked."""
+    return (
+        (where.spaces is not None and not where.spaces)
+        or not all(where.labels)
+        or any(low is not None and high is not None and low > high for low, high in where.ranges.values())
+    )
