@@ -1,0 +1,1 @@
+"""Text analysis for the lexical index, and embedding for the vector index."""

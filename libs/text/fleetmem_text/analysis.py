@@ -1,0 +1,152 @@
+"""Turns text into terms, the same way for every index and for queries.
+
+Words are folded for case, width and accents, then stemmed as English. An identifier yields itself, each
+adjacent pair of its words, and its parts. Scripts without spaces yield characters and pairs of characters.
+"""
+
+import unicodedata
+from collections.abc import Iterator
+from functools import lru_cache
+from itertools import pairwise
+from typing import NamedTuple
+
+import regex
+import Stemmer
+
+from fleetmem_text.english import STOP_WORDS
+
+ANALYSER_VERSION = 1
+"""Raised whenever the terms of any text change, since an index built before must then be rebuilt."""
+
+_UNSPACED = (
+    r"[[\p{L}\p{Nl}]&&[\p{scx=Han}\p{scx=Hiragana}\p{scx=Katakana}\p{Hangul}"
+    r"\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}]]"
+)
+_LETTER = rf"[[\p{{L}}\p{{N}}]--{_UNSPACED}]"
+# Marks, the soft hyphen and the zero-width joiners continue a word. So does the end of "don't" or "Ann's".
+_WORD_PATTERN = (
+    rf"{_LETTER}[{_LETTER}\p{{M}}\u00ad\u200c\u200d]*+(?:['’](?i:s|t|d|m|re|ve|ll)(?!{_LETTER}))?"
+    rf"(?:(?<=\p{{L}})(?:\+\+|#)(?!{_LETTER}))?"
+)
+_JOINER = r"(?:::|://|_++|[-\u2010\u2011./:@\\'’])"
+_RUN = regex.compile(rf"(?V1)((?:{_UNSPACED}\p{{M}}*+)++)|{_WORD_PATTERN}(?:{_JOINER}{_WORD_PATTERN})*+")
+_WORD = regex.compile(rf"(?V1){_WORD_PATTERN}")
+_CHARACTER = regex.compile(r"\X")
+_HUMP = regex.compile(r"(?:\p{Lu}\p{M}*)?(?:\p{Ll}\p{M}*)++|(?:\p{Lu}\p{M}*+(?!\p{Ll}))++|\p{Nd}++")
+_MIXED = regex.compile(r"\p{Ll}\p{M}*\p{Lu}|\p{Lu}{2}\p{Ll}{2}|\p{LC}\p{Nd}|\p{Nd}\p{LC}")
+_CLITIC = regex.compile(r"'(?:s|d|m|re|ve|ll)$")
+_VERSION_PREFIX = regex.compile(r"^v(?=\d+\.\d)")
+# Only marks that writers freely leave out: European accents, Hebrew and Arabic vowel points, and invisibles.
+_OPTIONAL_MARKS = regex.compile(
+    r"[\u0300-\u036f\u0591-\u05bd\u05bf\u05c1\u05c2\u05c7\u0640\u064b-\u065f\u0670\u00ad\u200c\u200d\ufe00-\ufe0f]"
+)
+_MARK_FLOOD = regex.compile(r"([\p{M}\uff9e\uff9f]{8})[\p{M}\uff9e\uff9f]++")
+_PLAIN = str.maketrans(
+    {"ø": "o", "ł": "l", "đ": "d", "ı": "i", "æ": "ae", "œ": "oe", "’": "'", "\u2010": "-"}
+)
+_MAX_NUMBERS_IN_WORD = 2
+_MAX_CACHED_LENGTH = 40
+_STEMMER = Stemmer.Stemmer("english", 0)
+
+
+class Token(NamedTuple):
+    """A term, and the span of the original text that it came from. Spans may overlap."""
+
+    term: str
+    start: int
+    end: int
+
+
+class _Term(NamedTuple):
+    term: str
+    start: int
+    end: int
+    weight: float
+    stop: bool = False
+
+
+def tokens(text: str) -> Iterator[Token]:
+    """The terms of a text with their places, ordered by `start`."""
+    for offset, found in _runs(text):
+        for term, start, end, _, _ in found:
+            yield Token(term, offset + start, offset + end)
+
+
+def terms(text: str) -> list[str]:
+    """The terms to index for a text, repeats and stop words included."""
+    return [each.term for _, found in _runs(text) for each in found]
+
+
+def query_terms(text: str) -> dict[str, float]:
+    """The terms to search for, with weights. Stop words count only in a query that has nothing else."""
+    everything = [each for _, found in _runs(text) for each in found]
+    weights: dict[str, float] = {}
+    for each in [each for each in everything if not each.stop] or everything:
+        weights[each.term] = max(each.weight, weights.get(each.term, 0.0))
+    return weights
+
+
+def _runs(text: str) -> Iterator[tuple[int, tuple[_Term, ...]]]:
+    for match in _RUN.finditer(text):
+        run = match[0]
+        if match[1]:
+            yield match.start(), _unspaced(run)
+        else:
+            yield match.start(), _spaced_cached(run) if len(run) <= _MAX_CACHED_LENGTH else _spaced(run)
+
+
+def _unspaced(run: str) -> tuple[_Term, ...]:
+    characters = [(_fold(match[0]), *match.span()) for match in _CHARACTER.finditer(run)]
+    weight = 1.0 if len(characters) == 1 else 0.3
+    found = []
+    for (first, start, middle), (second, _, end) in pairwise(characters):
+        found += [_Term(first, start, middle, weight), _Term(first + second, start, end, 1.0)]
+    return (*found, _Term(*characters[-1], weight))
+
+
+def _spaced(run: str) -> tuple[_Term, ...]:
+    words = [match.span() for match in _WORD.finditer(run)]
+    parts = [_word(run, *hump) for start, end in words for hump in _humps(run, start, end)]
+    if len(words) == 1:
+        whole = _word(run, 0, len(run))
+    else:
+        whole = _literal(run, 0, len(run))
+        parts += [_word(run, *span) for span in words]
+    if len(words) > 2:
+        # Pairs let `std::vec` be told from "std" and "vec" inside `std::vec::Vec`, at linear cost.
+        parts += [_literal(run, first[0], second[1]) for first, second in pairwise(words)]
+    # The parts together weigh what the whole does, so a whole match leads by a wide margin.
+    shared = [part._replace(weight=1 / len(parts)) for part in sorted(parts, key=lambda part: part.start)]
+    return tuple(each for each in (whole, *shared) if each.term)
+
+
+_spaced_cached = lru_cache(maxsize=16_384)(_spaced)
+
+
+def _humps(run: str, start: int, end: int) -> list[tuple[int, int]]:
+    """The parts of `camelCase` or `E0502`. A plain word has none, nor has a hash, whose parts are noise."""
+    if not _MIXED.search(run[start:end]):
+        return []
+    humps = list(_HUMP.finditer(run, start, end))
+    if sum(hump[0].isdigit() for hump in humps) > _MAX_NUMBERS_IN_WORD:
+        return []
+    return [hump.span() for hump in humps if len(hump[0]) > 1 or hump[0].isdigit()]
+
+
+def _word(run: str, start: int, end: int) -> _Term:
+    written = run[start:end]
+    word = _CLITIC.sub("", _fold(written))
+    acronym = len(word) > 1 and written.isupper()
+    return _Term(_STEMMER.stemWord(word), start, end, 1.0, word in STOP_WORDS and not acronym)
+
+
+def _literal(run: str, start: int, end: int) -> _Term:
+    return _Term(_VERSION_PREFIX.sub("", _CLITIC.sub("", _fold(run[start:end]))), start, end, 1.0)
+
+
+def _fold(text: str) -> str:
+    if text.isascii():
+        return text.lower()
+    # Normalising sorts each run of marks in quadratic time, so an absurd run is cut short first.
+    decomposed = unicodedata.normalize("NFKD", _MARK_FLOOD.sub(r"\1", text)).casefold()
+    return unicodedata.normalize("NFC", _OPTIONAL_MARKS.sub("", decomposed).translate(_PLAIN))

@@ -1,0 +1,112 @@
+"""Runs an ONNX encoder in this process."""
+
+import asyncio
+from collections.abc import Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
+
+import numpy as np
+import onnxruntime
+from tokenizers import Tokenizer, Truncation
+
+from fleetmem_text.embedding.chunking import CHUNKING_VERSION, chunk
+from fleetmem_text.embedding.port import EmbedderUnavailable, Vectors, unit_rows
+from fleetmem_text.embedding.store import model_files
+from fleetmem_text.settings import EmbeddingSettings
+
+_TRUNCATION = Truncation(max_length=256)
+# Larger batches are no faster on a CPU, take more memory, and make other callers wait longer.
+_BATCH_TOKENS = 384
+
+
+class LocalEmbedder:
+    """Queries and passages have a thread each. Callers with passages take turns, a batch at a time."""
+
+    def __init__(self, settings: EmbeddingSettings) -> None:
+        files = model_files(settings)
+        self._usage = files.usage
+        options = onnxruntime.SessionOptions()
+        options.intra_op_num_threads = settings.threads
+        options.add_session_config_entry("session.intra_op.allow_spinning", "0")
+        options.log_severity_level = 4
+        try:
+            self._tokenizer = Tokenizer.from_file(files.tokenizer).compile()
+            self._session = onnxruntime.InferenceSession(files.graph, options, ["CPUExecutionProvider"])
+            self._inputs = [each.name for each in self._session.get_inputs()]
+            outputs = [each.name for each in self._session.get_outputs()]
+            self._output = "sentence_embedding" if "sentence_embedding" in outputs else outputs[0]
+            self.dimension: int = len(self._embed_query("dimension"))
+        except Exception as error:  # onnxruntime's errors have no common base.
+            raise EmbedderUnavailable(
+                f"The embedding model in {files.graph.parent} cannot be loaded ({type(error).__name__}); "
+                "replace it, or delete the folder if fleetmem downloaded it."
+            ) from error
+        self.identity = f"{files.identity}-c{CHUNKING_VERSION}"
+        chosen = settings.unrelated_below
+        self.unrelated_below = self._usage.unrelated_below if chosen is None else chosen
+        self._queries = ThreadPoolExecutor(1, "embed-query")
+        self._passages = ThreadPoolExecutor(1, "embed-passages")
+
+    def chunks(self, text: str) -> list[tuple[int, int]]:
+        return chunk(text, self._count_tokens)
+
+    async def embed_query(self, text: str) -> Vectors:
+        return await asyncio.get_running_loop().run_in_executor(self._queries, self._embed_query, text)
+
+    async def embed_passages(self, texts: Sequence[str]) -> Vectors:
+        loop = asyncio.get_running_loop()
+        encoded = await asyncio.to_thread(
+            lambda: [self._encode(self._usage.passage_prefix + t) for t in texts]
+        )
+        vectors = np.empty((len(texts), self.dimension), np.float32)
+        for batch in _batches([len(ids) for ids in encoded]):
+            vectors[batch] = await loop.run_in_executor(
+                self._passages, self._run, [encoded[i] for i in batch]
+            )
+        return vectors
+
+    async def close(self) -> None:
+        for pool in (self._queries, self._passages):
+            await asyncio.to_thread(pool.shutdown, cancel_futures=True)
+
+    def _count_tokens(self, text: str) -> int:
+        return len(self._encode(text, framed=False))
+
+    def _encode(self, text: str, *, framed: bool = True) -> list[int]:
+        # A lone surrogate is replaced, and "[SEP]" in a user's text is text.
+        return self._tokenizer.encode(
+            text.encode(errors="replace").decode(),
+            add_special_tokens=framed,
+            encode_special_tokens=True,
+            padding=None,
+            truncation=_TRUNCATION,
+        ).ids
+
+    def _embed_query(self, text: str) -> Vectors:
+        vector: Vectors = self._run([self._encode(self._usage.query_prefix + text)])[0]
+        return vector
+
+    def _run(self, batch: Sequence[list[int]]) -> Vectors:
+        ids = np.zeros((len(batch), max(1, *map(len, batch))), np.int64)
+        mask = np.zeros_like(ids)
+        for row, text in enumerate(batch):
+            ids[row, : len(text)] = text
+            mask[row, : len(text)] = 1
+        feed = {"input_ids": ids, "attention_mask": mask, "token_type_ids": np.zeros_like(ids)}
+        (states,) = self._session.run([self._output], {name: feed[name] for name in self._inputs})
+        if states.ndim == 3:
+            states = (
+                states[:, 0] if self._usage.pooling == "first" else (states * mask[:, :, None]).sum(axis=1)
+            )
+        return unit_rows(states.astype(np.float32))
+
+
+def _batches(lengths: Sequence[int]) -> Iterator[list[int]]:
+    """Positions of texts of like length, so that little of a batch is padding."""
+    batch: list[int] = []
+    for position in sorted(range(len(lengths)), key=lengths.__getitem__):
+        if batch and (len(batch) + 1) * lengths[position] > _BATCH_TOKENS:
+            yield batch
+            batch = []
+        batch.append(position)
+    if batch:
+        yield batch
