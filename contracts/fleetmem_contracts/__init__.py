@@ -1,0 +1,1 @@
+"""The single source of fleetmem's operations, events and internal messages."""

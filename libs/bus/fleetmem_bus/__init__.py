@@ -1,0 +1,1 @@
+"""NATS: requests between services, streams, consumers and the log."""

@@ -1,0 +1,69 @@
+"""Memories."""
+
+from datetime import datetime
+from typing import Literal, Self
+
+from pydantic import BaseModel, JsonValue
+
+from fleetmem_contracts.events.envelope import State
+from fleetmem_contracts.events.spaces import Space
+from fleetmem_contracts.fields import Kind, Origin, Trust
+
+
+class Body(BaseModel, frozen=True):
+    """All that a user wrote. It never changes."""
+
+    content: str
+    tags: list[str] = []
+    metadata: dict[str, JsonValue] = {}
+    about: str | None = None
+    session: str | None = None
+    speaker: str | None = None
+
+
+class Memory(State):
+    """Subject: `memory.<tenant>.<space id>.<hash>`."""
+
+    aggregate = "memory"
+    verbs = ("recorded", "confirmed", "superseded", "retracted", "restored")
+
+    id: str
+    space: Space
+    kind: Kind
+    author: str
+    origin: Origin
+    trust: Trust = "asserted"
+    importance: float
+    occurred_at: datetime
+    recorded_at: datetime
+    valid_from: datetime
+    valid_until: datetime | None = None
+    expires_at: datetime | None = None
+    status: Literal["pending", "active", "retracted"] = "active"
+    """`pending`: a successor that counts only once its predecessor names it."""
+    supersedes: str | None = None
+    superseded_by: str | None = None
+    reason: str | None = None
+    """Why the latest change was made."""
+    earlier: int = 0
+    """Where text has returned: the last event of its previous interval of validity."""
+    body_seq: int = 0
+    """The event that holds the body; 0 in that event itself."""
+    body: Body | None = None
+
+    def for_log(self) -> Self:
+        return self.replace(body=None) if self.body_seq else self
+
+    @property
+    def ends_at(self) -> datetime | None:
+        return min(filter(None, (self.valid_until, self.expires_at)), default=None)
+
+    def has_ended(self, time: datetime) -> bool:
+        return self.ends_at is not None and self.ends_at <= time
+
+    def status_at(self, now: datetime) -> Literal["active", "superseded", "expired", "retracted"]:
+        if self.status == "retracted":
+            return "retracted"
+        if self.superseded_by:
+            return "superseded"
+        return "expired" if self.has_ended(now) else "active"

@@ -1,0 +1,143 @@
+"""The types that arguments are made of."""
+
+import json
+from dataclasses import dataclass
+from datetime import UTC, date, datetime
+from enum import Enum
+from typing import Annotated, Any, Literal
+
+from pydantic import (
+    AfterValidator,
+    BeforeValidator,
+    Field,
+    GetCoreSchemaHandler,
+    GetJsonSchemaHandler,
+    JsonValue,
+    ValidationInfo,
+)
+from pydantic.json_schema import JsonSchemaValue
+from pydantic_core import CoreSchema, core_schema
+
+from fleetmem_contracts.errors import FleetmemError
+from fleetmem_contracts.limits import Limits
+
+LIMIT_KEYWORD = "x-fleetmem-limit"
+
+
+class Screening(Enum):
+    """Exceptions to the rule that every argument holding text is redacted."""
+
+    NAME = "refused when it holds a secret, since redaction would make it another name"
+    OPAQUE = "never stored or repeated as given"
+
+
+@dataclass(frozen=True)
+class Limited:
+    """Bounds a string's or a list's length by a setting. The schema names that setting."""
+
+    limit: str
+
+    def __get_pydantic_core_schema__(self, source: Any, handler: GetCoreSchemaHandler) -> CoreSchema:
+        return core_schema.with_info_after_validator_function(self._check, handler(source))
+
+    def __get_pydantic_json_schema__(
+        self, core: CoreSchema, handler: GetJsonSchemaHandler
+    ) -> JsonSchemaValue:
+        schema = handler(core)
+        keyword = "maxItems" if schema.get("type") == "array" else "maxLength"
+        return {**schema, keyword: Limits.model_fields[self.limit].default, LIMIT_KEYWORD: self.limit}
+
+    def _check(self, value: Any, info: ValidationInfo) -> Any:
+        _within(len(value), self.limit, info)
+        return value
+
+
+def _within(size: int, limit: str, info: ValidationInfo) -> None:
+    if isinstance(info.context, Limits) and size > getattr(info.context, limit):
+        raise FleetmemError("too_large", info.context.exceeded(limit, str(info.field_name)))
+
+
+def _unquoted(value: object) -> object:
+    """Some MCP clients send a list or an object as JSON inside a string."""
+    if isinstance(value, str) and value.lstrip()[:1] in ("[", "{"):
+        try:
+            return json.loads(value)
+        except (ValueError, RecursionError):
+            pass
+    return value
+
+
+Unquoted = BeforeValidator(_unquoted)
+
+
+def _not_blank(value: str) -> str:
+    if not value.strip():
+        raise ValueError("must not be blank")
+    return value
+
+
+def _shallow(value: object, info: ValidationInfo) -> object:
+    level, depth = [value], 0
+    while level := [node for node in level if isinstance(node, dict | list)]:
+        depth += 1
+        _within(depth, "max_metadata_depth", info)
+        level = [child for node in level for child in _children(node)]
+    return value
+
+
+def _children(node: object) -> list[object]:
+    return list(node.values()) if isinstance(node, dict) else node if isinstance(node, list) else []
+
+
+def _small(value: dict[str, JsonValue], info: ValidationInfo) -> dict[str, JsonValue]:
+    encoded = json.dumps(value, ensure_ascii=False, allow_nan=False, separators=(",", ":")).encode()
+    _within(len(encoded), "max_metadata_bytes", info)
+    return value
+
+
+def _written_time(value: object) -> object:
+    # A bare number could be seconds, milliseconds or a year.
+    if isinstance(value, date) or (isinstance(value, str) and value[4:5] == "-"):
+        return value
+    raise ValueError("must be an RFC 3339 time, such as 2026-03-01T09:30:00Z")
+
+
+def _zoned(value: datetime) -> datetime:
+    zoned = value if value.tzinfo else value.replace(tzinfo=UTC)
+    try:
+        zoned.astimezone(UTC)
+    except OverflowError:
+        raise ValueError("must be within the years 1 to 9999 in UTC") from None
+    return zoned
+
+
+Kind = Literal[
+    "note",
+    "fact",
+    "preference",
+    "decision",
+    "lesson",
+    "error",
+    "task",
+    "summary",
+    "checkpoint",
+    "handoff",
+    "message",
+]
+Origin = Literal["agent", "extracted", "published", "imported"]
+Trust = Literal["asserted", "verified", "candidate", "quarantined", "rejected"]
+Role = Literal["reader", "writer", "reviewer", "admin", "operator"]
+
+IDENTIFIER = r"[A-Za-z0-9_-]{1,64}"
+
+Identifier = Annotated[str, Field(pattern=f"^{IDENTIFIER}$"), Screening.NAME]
+Name = Annotated[str, Field(min_length=1), Limited("max_name_characters")]
+SpaceName = Annotated[Name, Screening.NAME]
+Token = Annotated[Name, Screening.OPAQUE]
+Content = Annotated[str, Field(min_length=1), Limited("max_content_characters"), AfterValidator(_not_blank)]
+Query = Annotated[str, Field(min_length=1), Limited("max_query_characters"), AfterValidator(_not_blank)]
+Reason = Annotated[str, Limited("max_reason_characters")]
+Tags = Annotated[list[Name], Limited("max_tags"), Unquoted]
+Spaces = Annotated[list[Name], Limited("max_spaces"), Unquoted, Screening.NAME]
+Metadata = Annotated[dict[str, JsonValue], AfterValidator(_small), BeforeValidator(_shallow), Unquoted]
+Time = Annotated[datetime, BeforeValidator(_written_time), AfterValidator(_zoned)]

@@ -1,0 +1,84 @@
+"""What an operation is, and how its arguments are read."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Generic, Literal, Self, TypeVar
+
+from pydantic import BaseModel, ConfigDict, ValidationError, model_validator
+from pydantic_core import ErrorDetails
+
+from fleetmem_contracts.callers import Caller
+from fleetmem_contracts.errors import FleetmemError
+from fleetmem_contracts.fields import Role
+from fleetmem_contracts.ids import MEMORY_ID
+from fleetmem_contracts.limits import Limits
+
+# An unknown argument's name is input like any other, so it is repeated only when it cannot be a secret.
+_HARMLESS_NAME = re.compile(r"[A-Za-z_]{1,24}|[0-9]{1,6}")
+
+
+class Arguments(BaseModel):
+    model_config = ConfigDict(extra="forbid", frozen=True, allow_inf_nan=False)
+
+    @model_validator(mode="before")
+    @classmethod
+    def _null_means_omitted(cls, given: object) -> object:
+        if not isinstance(given, dict):
+            return given
+        return {
+            name: value for name, value in given.items() if value is not None or name not in cls.model_fields
+        }
+
+    @classmethod
+    def parse(cls, given: object, limits: Limits) -> Self:
+        try:
+            return cls.model_validate(given, context=limits)
+        except ValidationError as error:
+            faults = "; ".join(_fault(details) for details in error.errors(include_input=False)[:5])
+            raise FleetmemError("invalid", f"{faults}. Correct that and call again.") from None
+
+
+def _fault(details: ErrorDetails) -> str:
+    path = ".".join(str(part) if _HARMLESS_NAME.fullmatch(str(part)) else "?" for part in details["loc"])
+    unknown = details["type"] == "extra_forbidden"
+    return f"{path or 'arguments'}: {'unknown argument' if unknown else details['msg'].removeprefix('Value error, ')}"
+
+
+class Result(BaseModel):
+    model_config = ConfigDict(json_schema_serialization_defaults_required=True)
+
+    def memory_ids(self) -> Iterator[str]:
+        """The `id` of this result and of every result inside it."""
+        for name, value in self:
+            if name == "id" and isinstance(value, str) and MEMORY_ID.fullmatch(value):
+                yield value
+            for part in value if isinstance(value, list) else [value]:
+                if isinstance(part, Result):
+                    yield from part.memory_ids()
+
+
+ArgumentsT = TypeVar("ArgumentsT", bound=Arguments)
+ResultT = TypeVar("ResultT", bound=Result)
+
+
+@dataclass(frozen=True, eq=False)
+class Operation(Generic[ArgumentsT, ResultT]):
+    name: str
+    description: str
+    arguments: type[ArgumentsT]
+    result: type[ResultT]
+    service: str
+    role: Role
+    toolset: str
+    effect: Literal["reads", "adds", "destroys"]
+    idempotent: bool = True
+    """Whether a second identical call changes nothing more, even without an idempotency key."""
+    seconds: float = 10
+    """How long the gateway waits for the answer."""
+
+    def authorise(self, caller: Caller) -> None:
+        if not caller.has(self.role):
+            raise FleetmemError(
+                "forbidden", f"{self.name} needs the role {self.role}; yours is {caller.role}. Ask an admin."
+            )

@@ -1,0 +1,35 @@
+"""Streams and their subjects. A token is an identifier or a keyed hash, never users' text."""
+
+from fleetmem_contracts.ids import MEMORY_ID
+
+LOG = "LOG"
+ACCESS = "ACCESS"
+AUDIT = "AUDIT"
+STATE = "STATE"
+
+NO_TENANT = "~"
+"""Stands for the tenant of a call whose credential was not accepted."""
+
+
+def of_stream(stream: str, *tokens: str) -> str:
+    return ".".join(("fleetmem", stream.lower(), *tokens))
+
+
+def aggregate(name: str, tenant: str, *tokens: str) -> str:
+    return of_stream(LOG, name, tenant, *tokens)
+
+
+def aggregate_of(subject: str) -> tuple[str, str]:
+    """The aggregate's name and the tenant in a subject of LOG."""
+    _, _, name, tenant, *_ = subject.split(".")
+    return name, tenant
+
+
+def memory(tenant: str, memory_id: str) -> str | None:
+    """None for what cannot be a memory's id."""
+    match = MEMORY_ID.fullmatch(memory_id)
+    return aggregate("memory", tenant, *match.groups()) if match else None
+
+
+def rpc(service: str, name: str) -> str:
+    return f"fleetmem.rpc.{service}.{name}"

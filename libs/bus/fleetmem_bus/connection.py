@@ -1,0 +1,70 @@
+"""The connection to NATS."""
+
+import asyncio
+import logging
+import ssl
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager, suppress
+
+import nats.errors
+from nats.aio.client import Client
+
+from fleetmem_bus.settings import BusSettings
+from fleetmem_contracts.errors import FleetmemError
+
+logger = logging.getLogger(__name__)
+
+MAX_PAYLOAD = 16 * 2**20
+"""The server's `max_payload`: a whole request travels as one message, and is never stored."""
+_CONNECT_SECONDS = 20
+
+
+@asynccontextmanager
+async def connect(settings: BusSettings) -> AsyncIterator[Client]:
+    """Reconnects for ever once connected."""
+    client = Client()
+    refused = asyncio.Event()
+
+    async def on_error(error: Exception) -> None:
+        if "authorization violation" in str(error).lower():
+            refused.set()
+        # The server's own errors name subjects at most, and those hold no text.
+        cause = str(error) if type(error) is nats.errors.Error else type(error).__name__
+        logger.warning("NATS connection error", extra={"cause": cause})
+
+    connecting = asyncio.create_task(
+        client.connect(
+            [url.strip() for url in settings.nats_url.split(",")],
+            user=settings.nats_user,
+            password=settings.nats_password.get_secret_value(),
+            inbox_prefix=f"_INBOX.{settings.nats_user}",
+            tls=ssl.create_default_context(cafile=settings.nats_ca_file) if settings.nats_ca_file else None,
+            error_cb=on_error,
+            max_reconnect_attempts=-1,
+            reconnect_time_wait=1,
+            ping_interval=2,
+            max_outstanding_pings=3,
+            pending_size=4 * MAX_PAYLOAD,
+        )
+    )
+    refusal = asyncio.create_task(refused.wait())
+    try:
+        await asyncio.wait(
+            (connecting, refusal), timeout=_CONNECT_SECONDS, return_when=asyncio.FIRST_COMPLETED
+        )
+        _check(client, refused.is_set())
+        yield client
+    finally:
+        connecting.cancel()
+        refusal.cancel()
+        with suppress(nats.errors.Error, OSError):
+            await client.close()
+
+
+def _check(client: Client, refused: bool) -> None:
+    if refused:
+        raise FleetmemError("unauthenticated", "NATS refused FLEETMEM_NATS_USER and FLEETMEM_NATS_PASSWORD.")
+    if not client.is_connected:
+        raise FleetmemError("unavailable", "NATS did not answer at FLEETMEM_NATS_URL.")
+    if client.max_payload < MAX_PAYLOAD:
+        raise FleetmemError("unavailable", "The NATS server's configuration needs `max_payload: 16MB`.")

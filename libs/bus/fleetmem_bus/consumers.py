@@ -1,0 +1,127 @@
+"""Durable consumers, shared by a service's replicas. Delivery is at least once."""
+
+import asyncio
+import json
+import logging
+from collections.abc import Awaitable, Callable, Sequence
+from contextlib import suppress
+from dataclasses import dataclass
+
+import nats.errors
+from nats.aio.msg import Msg
+from nats.js import JetStreamContext
+from opentelemetry.trace import SpanKind
+
+from fleetmem_bus.streams import Record, Stream
+from fleetmem_contracts.errors import FleetmemError
+from fleetmem_telemetry.tracing import Tracing
+
+logger = logging.getLogger(__name__)
+
+_ACK_WAIT_SECONDS = 3
+"""How soon a dead replica's messages go to another. A live one keeps its own by saying so."""
+_NO_CONSUMER = 10014
+
+
+@dataclass(frozen=True, slots=True)
+class Delivery(Record):
+    headers: dict[str, str]
+
+
+@dataclass(frozen=True)
+class Consumer:
+    stream: Stream
+    name: str
+    handle: Callable[[Sequence[Delivery]], Awaitable[None]]
+    """Gets a batch in stream order. Replicas and redeliveries can put batches out of order."""
+    batch: int = 128
+    linger: float = 0
+    """Seconds to let a batch fill."""
+    subject: str | None = None
+
+    async def run(self, tracing: Tracing) -> None:
+        """Until cancelled. A batch that fails is retried in place, so nothing is skipped."""
+        while True:
+            try:
+                await self._create()
+                subscription = await self.stream.client.jetstream().pull_subscribe_bind(
+                    self.name, self.stream.name
+                )
+                try:
+                    while True:
+                        if messages := await self._fetch(subscription):
+                            await self._deliver(tracing, messages)
+                finally:
+                    await subscription.unsubscribe()
+            except (nats.errors.Error, FleetmemError) as error:
+                logger.warning(
+                    "A consumer lost its stream", extra={"consumer": self.name, "cause": str(error)}
+                )
+                await asyncio.sleep(1)
+
+    async def _create(self) -> None:
+        config: dict[str, object] = {
+            "durable_name": self.name,
+            "ack_policy": "explicit",
+            "ack_wait": _ACK_WAIT_SECONDS * 10**9,
+            "max_ack_pending": 32 * self.batch,
+            "filter_subject": self.subject or "",
+        }
+        request = json.dumps({"stream_name": self.stream.name, "config": config}).encode()
+        await self.stream.request(f"$JS.API.CONSUMER.DURABLE.CREATE.{self.stream.name}.{self.name}", request)
+
+    async def _fetch(self, subscription: JetStreamContext.PullSubscription) -> list[Msg]:
+        """Waits for one message, then takes what else is there: a plain fetch would wait for a full batch."""
+        messages: list[Msg] = []
+        with suppress(TimeoutError):
+            messages += await subscription.fetch(1, timeout=2)
+            waiting = messages[0].metadata.num_pending
+            if self.linger and waiting < self.batch:
+                await asyncio.sleep(self.linger)
+                waiting = self.batch
+            # Redeliveries are not counted as pending, and come in runs.
+            if messages[0].metadata.num_delivered > 1:
+                waiting = self.batch
+            if more := min(waiting, self.batch - 1):
+                messages += await subscription.fetch(more, timeout=0.05)
+        return messages
+
+    async def _deliver(self, tracing: Tracing, messages: list[Msg]) -> None:
+        found = (Delivery(m.metadata.sequence.stream, m.subject, m.data, m.headers or {}) for m in messages)
+        batch = sorted(
+            {delivery.seq: delivery for delivery in found}.values(), key=lambda delivery: delivery.seq
+        )
+        holding = asyncio.create_task(_hold(messages))
+        try:
+            pause = 0.1
+            while not await self._attempt(tracing, batch):
+                await asyncio.sleep(pause)
+                pause = min(2 * pause, 2)
+        finally:
+            holding.cancel()
+        for message in messages:
+            await message.ack()
+
+    async def _attempt(self, tracing: Tracing, batch: list[Delivery]) -> bool:
+        # A batch continues its last message's trace, and links to the others.
+        *others, parent = (delivery.headers for delivery in batch)
+        name = f"consume {self.stream.name} {self.name.rpartition('_')[0] or self.name}"
+        try:
+            with tracing.span(name, parent=parent, links=others, kind=SpanKind.CONSUMER):
+                await self.handle(batch)
+        except Exception:
+            logger.exception("A batch failed and will be retried", extra={"consumer": self.name})
+            return False
+        return True
+
+
+async def delete_consumer(stream: Stream, name: str) -> None:
+    await stream.request(f"$JS.API.CONSUMER.DELETE.{stream.name}.{name}", b"", _NO_CONSUMER)
+
+
+async def _hold(messages: list[Msg]) -> None:
+    while True:
+        await asyncio.sleep(_ACK_WAIT_SECONDS / 3)
+        with suppress(nats.errors.Error):
+            for message in messages:
+                await message.in_progress()

@@ -1,0 +1,121 @@
+"""One JetStream stream: reads from its leader, and conditional appends."""
+
+import asyncio
+import base64
+import json
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Any
+
+import nats.errors
+from nats.aio.client import Client
+
+from fleetmem_contracts.errors import FleetmemError
+from fleetmem_telemetry.tracing import carrier
+
+_NO_MESSAGE = 10037
+_WRONG_SEQUENCE = 10071
+_NO_CONSUMER = 10014
+_PAUSES = (0.1, 0.3, 0.6, 1.0)
+"""Between attempts. With the attempts' own time, long enough for a leader election."""
+_ATTEMPT_SECONDS = 2
+
+
+class WrongSequence(Exception):
+    """Someone else appended to the subject first."""
+
+
+@dataclass(frozen=True, slots=True)
+class Record:
+    seq: int
+    subject: str
+    data: bytes
+
+
+class Stream:
+    """Every method raises `unavailable` when the stream has no leader in reach."""
+
+    def __init__(self, client: Client, name: str) -> None:
+        self.client = client
+        self.name = name
+
+    async def at(self, seq: int) -> Record | None:
+        return await self._get({"seq": seq})
+
+    async def last(self, subject: str) -> Record | None:
+        """With a wildcard, the cost grows with the subjects that match: 28 ms for 100,000."""
+        return await self._get({"last_by_subj": subject})
+
+    async def next(self, subject: str, after: int) -> Record | None:
+        return await self._get({"seq": after + 1, "next_by_subj": subject})
+
+    async def head(self) -> int:
+        """The last sequence."""
+        return int((await self.info())["state"]["last_seq"])
+
+    async def info(self, **query: object) -> dict[str, Any]:
+        return await self.request(f"$JS.API.STREAM.INFO.{self.name}", json.dumps(query).encode())
+
+    async def subjects(self, pattern: str) -> list[str]:
+        found: list[str] = []
+        while True:
+            page = await self.info(subjects_filter=pattern, offset=len(found))
+            names = page["state"].get("subjects", {})
+            found += names
+            if not names or len(found) >= page["total"]:
+                return found
+
+    async def handled(self, consumer: str) -> int:
+        """The sequence up to which a consumer has acknowledged everything."""
+        reply = await self.request(f"$JS.API.CONSUMER.INFO.{self.name}.{consumer}", b"", _NO_CONSUMER)
+        return 0 if "error" in reply else int(reply["ack_floor"]["stream_seq"])
+
+    async def publish(self, subject: str, data: bytes, message_id: str) -> int:
+        """Append unconditionally. The same id within two minutes is stored once."""
+        return int(
+            (await self.request(subject, data, headers={**carrier(), "Nats-Msg-Id": message_id}))["seq"]
+        )
+
+    async def append(self, subject: str, data: bytes, expected: int) -> int:
+        """Append if the subject's last sequence is `expected`. `data` must be unique to this append."""
+        headers = {**carrier(), "Nats-Expected-Last-Subject-Sequence": str(expected)}
+        reply = await self.request(subject, data, _WRONG_SEQUENCE, headers=headers)
+        if "error" not in reply:
+            return int(reply["seq"])
+        # The winner may be an earlier attempt of this very append, whose ack was lost.
+        winner = await self.next(subject, expected)
+        if winner and winner.data == data:
+            return winner.seq
+        raise WrongSequence
+
+    async def request(
+        self, subject: str, data: bytes, *tolerated: int, headers: Mapping[str, str] | None = None
+    ) -> dict[str, Any]:
+        """A JetStream request that is safe to repeat. Errors with a `tolerated` code are returned."""
+        cause = "no answer"
+        for pause in (*_PAUSES, None):
+            try:
+                message = await self.client.request(
+                    subject, data, timeout=_ATTEMPT_SECONDS, headers=dict(headers) if headers else None
+                )
+            except (nats.errors.Error, TimeoutError):
+                pass
+            else:
+                reply: dict[str, Any] = json.loads(message.data)
+                if "error" not in reply or reply["error"].get("err_code") in tolerated:
+                    return reply
+                cause = reply["error"].get("description", "an error")
+                if reply["error"].get("code") != 503:
+                    break
+            if pause:
+                await asyncio.sleep(pause)
+        raise FleetmemError("unavailable", f"The {self.name} stream is unavailable ({cause}).", retry_after=1)
+
+    async def _get(self, query: Mapping[str, object]) -> Record | None:
+        reply = await self.request(
+            f"$JS.API.STREAM.MSG.GET.{self.name}", json.dumps(query).encode(), _NO_MESSAGE
+        )
+        if "error" in reply:
+            return None
+        message = reply["message"]
+        return Record(message["seq"], message["subject"], base64.b64decode(message.get("data", "")))

@@ -1,0 +1,56 @@
+"""The streams of an installation, and the check that a process belongs to it."""
+
+import json
+from contextlib import suppress
+
+from nats.aio.client import Client
+from pydantic import BaseModel
+
+from fleetmem_bus.streams import Stream, WrongSequence
+from fleetmem_contracts import subjects
+from fleetmem_contracts.errors import FleetmemError
+
+FORMAT = 1
+_INSTALLATION = subjects.of_stream(subjects.STATE, "installation")
+_EXISTS_OTHERWISE = 10058
+
+_STREAMS: dict[str, dict[str, object]] = {
+    # Purging leaves text on disk, so only the overwriting delete is allowed.
+    subjects.LOG: {"deny_purge": True},
+    subjects.ACCESS: {"retention": "workqueue"},
+    subjects.AUDIT: {"deny_delete": True, "deny_purge": True},
+    subjects.STATE: {"max_msgs_per_subject": 1},
+}
+
+
+class Installation(BaseModel):
+    format: int
+    key_fingerprint: str
+
+
+async def set_up(client: Client, replicas: int, key_fingerprint: str) -> None:
+    """Create or update the streams. Safe to repeat."""
+    for name, settings in _STREAMS.items():
+        # Direct gets may come from a replica that is behind, so they stay off.
+        common = {"storage": "file", "num_replicas": replicas, "allow_direct": False}
+        config = json.dumps({"name": name, "subjects": [subjects.of_stream(name, ">")], **common, **settings})
+        stream = Stream(client, name)
+        if "error" in await stream.request(
+            f"$JS.API.STREAM.CREATE.{name}", config.encode(), _EXISTS_OTHERWISE
+        ):
+            await stream.request(f"$JS.API.STREAM.UPDATE.{name}", config.encode())
+    installation = Installation(format=FORMAT, key_fingerprint=key_fingerprint)
+    with suppress(WrongSequence):
+        await Stream(client, subjects.STATE).append(_INSTALLATION, installation.model_dump_json().encode(), 0)
+    await check(client, key_fingerprint)
+
+
+async def check(client: Client, key_fingerprint: str) -> None:
+    record = await Stream(client, subjects.STATE).last(_INSTALLATION)
+    if record is None:
+        raise FleetmemError("unavailable", "The streams are not set up yet.")
+    installation = Installation.model_validate_json(record.data)
+    if installation.format > FORMAT:
+        raise FleetmemError("conflict", "These streams were written by a later fleetmem. Upgrade this one.")
+    if installation.key_fingerprint != key_fingerprint:
+        raise FleetmemError("conflict", "FLEETMEM_HASH_KEY is not the key that this log was written with.")

@@ -1,0 +1,48 @@
+"""Serves a service's operations. Each call is authorised, validated and screened before its handler sees it."""
+
+from collections.abc import Awaitable, Callable, Iterable
+from contextlib import AbstractAsyncContextManager
+from dataclasses import dataclass
+from typing import Any, Generic
+
+from fleetmem_bus import rpc
+from fleetmem_contracts.callers import Caller
+from fleetmem_contracts.errors import FleetmemError
+from fleetmem_contracts.messages import Answer, Call
+from fleetmem_contracts.operations.base import ArgumentsT, Operation, ResultT
+from fleetmem_runtime.runtime import Runtime
+from fleetmem_runtime.screening import screen
+
+
+@dataclass(frozen=True, slots=True)
+class Request(Generic[ArgumentsT]):
+    caller: Caller
+    id: str
+    arguments: ArgumentsT
+    redactions: dict[str, int]
+
+
+@dataclass(frozen=True)
+class Handler(Generic[ArgumentsT, ResultT]):
+    operation: Operation[ArgumentsT, ResultT]
+    handle: Callable[[Request[ArgumentsT]], Awaitable[ResultT]]
+
+    async def perform(self, runtime: Runtime, call: Call) -> Answer:
+        self.operation.authorise(call.caller)
+        [clean] = await screen(
+            runtime.client, [self.operation.arguments.parse(call.arguments, runtime.limits)]
+        )
+        if isinstance(clean, FleetmemError):
+            raise clean
+        result = await self.handle(Request(call.caller, call.request_id, clean.arguments, clean.redactions))
+        return Answer(
+            result=result.model_dump(mode="json"), memories=list(dict.fromkeys(result.memory_ids()))
+        )
+
+
+def serving(runtime: Runtime, handlers: Iterable[Handler[Any, Any]]) -> AbstractAsyncContextManager[None]:
+    def responder(handler: Handler[Any, Any]) -> rpc.Responder:
+        return lambda data: handler.perform(runtime, Call.model_validate_json(data))
+
+    responders = {handler.operation.name: responder(handler) for handler in handlers}
+    return rpc.answering(runtime.client, runtime.tracing, runtime.service, responders)

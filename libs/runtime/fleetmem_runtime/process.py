@@ -1,0 +1,73 @@
+"""Runs services in this process until it is told to stop."""
+
+import asyncio
+import gc
+import logging
+import signal
+from collections.abc import Sequence
+from contextlib import AsyncExitStack
+from importlib.metadata import entry_points
+
+from fleetmem_bus import rpc, topology
+from fleetmem_bus.connection import connect
+from fleetmem_bus.log import Log
+from fleetmem_bus.settings import BusSettings
+from fleetmem_contracts.errors import FleetmemError
+from fleetmem_contracts.hashing import Hasher
+from fleetmem_contracts.limits import Limits
+from fleetmem_contracts.messages import Nothing
+from fleetmem_runtime.runtime import Runtime, Service, Shared
+from fleetmem_runtime.settings import ProcessSettings, load
+from fleetmem_telemetry.logs import configure_logs
+from fleetmem_telemetry.tracing import Tracing
+
+logger = logging.getLogger(__name__)
+
+_GROUP = "fleetmem.services"
+
+
+def service_names() -> list[str]:
+    return sorted(entry_points(group=_GROUP).names)
+
+
+async def run_services(names: Sequence[str]) -> None:
+    """Starts them in order, and on SIGINT or SIGTERM drains them in reverse. Each answers `ping` meanwhile."""
+    if unknown := set(names) - set(service_names()):
+        raise FleetmemError(
+            "invalid", f"No service is called {min(unknown)}: use {', '.join(service_names())}."
+        )
+    settings, limits, bus = load(ProcessSettings), load(Limits), load(BusSettings)
+    services: dict[str, Service] = {name: entry_points(group=_GROUP)[name].load() for name in names}
+    configure_logs(settings.log_level)
+    hasher = Hasher(settings.hash_key.get_secret_value())
+    try:
+        async with connect(bus) as client, AsyncExitStack() as resources, AsyncExitStack() as stack:
+            await topology.check(client, hasher.fingerprint)
+            shared = Shared(resources)
+            for name, serve in services.items():
+                tracing = Tracing(name)
+                resources.callback(tracing.close)
+                runtime = Runtime(name, client, Log(client), hasher, limits, settings, tracing, shared)
+                await stack.enter_async_context(serve(runtime))
+                await stack.enter_async_context(rpc.answering(client, tracing, name, {"ping": _pong}))
+                logger.info("Started", extra={"service": name})
+            # What was imported lives for good; scanning it would only add pauses to requests.
+            gc.freeze()
+            await _stop_signal()
+    except* FleetmemError as group:
+        raise _first(group) from None
+
+
+def _first(error: BaseException) -> BaseException:
+    return _first(error.exceptions[0]) if isinstance(error, BaseExceptionGroup) else error
+
+
+async def _pong(_: bytes) -> Nothing:
+    return Nothing()
+
+
+async def _stop_signal() -> None:
+    stop = asyncio.Event()
+    for number in (signal.SIGINT, signal.SIGTERM):
+        asyncio.get_running_loop().add_signal_handler(number, stop.set)
+    await stop.wait()

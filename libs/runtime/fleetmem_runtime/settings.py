@@ -1,0 +1,41 @@
+from pathlib import Path
+from typing import Literal, TypeVar
+
+from platformdirs import user_data_path
+from pydantic import Field, SecretStr, ValidationError
+from pydantic_settings import BaseSettings, SettingsConfigDict
+
+from fleetmem_contracts.errors import FleetmemError
+
+SettingsT = TypeVar("SettingsT", bound=BaseSettings)
+
+
+class ProcessSettings(BaseSettings):
+    """Every service."""
+
+    model_config = SettingsConfigDict(env_prefix="FLEETMEM_", env_ignore_empty=True)
+
+    data: Path = Field(
+        default_factory=lambda: user_data_path("fleetmem"),
+        description="The data folder. Default: `fleetmem` in the user's data folder.",
+    )
+    hash_key: SecretStr = Field(
+        min_length=32,
+        description="Keys every id and index term. The same in all services, for good. `fleetmem up` makes one.",
+    )
+    log_level: Literal["debug", "info", "warning", "error"] = Field(
+        "info", description="Of fleetmem's own logs."
+    )
+
+
+def load(kind: type[SettingsT]) -> SettingsT:
+    """Read settings from the environment. A bad one is named, and its value is not repeated."""
+    try:
+        return kind()
+    except ValidationError as error:
+        prefix = kind.model_config.get("env_prefix", "")
+        faults = (
+            f"{prefix}{str(fault['loc'][0]).upper()}: {fault['msg']}" if fault["loc"] else fault["msg"]
+            for fault in error.errors()
+        )
+        raise FleetmemError("invalid", f"{'; '.join(faults)}.") from None
