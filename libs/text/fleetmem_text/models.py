@@ -29,7 +29,7 @@ KNOWN_MODELS = {
     "granite-embedding-30m-english": KnownModel(
         "ibm-granite/granite-embedding-30m-english",
         "9b5b096411652ec1189c68fcfb90d0a82c5b45af",
-        Usage(pooling="first", unrelated_below=0.55),
+        Usage(pooling="first", unrelated_below=0.6),
     ),
     "e5-small-v2": KnownModel(
         "intfloat/e5-small-v2",
