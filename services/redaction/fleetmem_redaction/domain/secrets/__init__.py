@@ -62,7 +62,13 @@ def _scan(text: str) -> list[Finding]:
         *find_assignments(text, folded),
         *find_in_prose(text, folded),
     ]
-    return merge(each for each in found if not MARKER.fullmatch(text, each.start, each.end))
+    return merge(each for each in found if not _is_within_marker(text, each))
+
+
+def _is_within_marker(text: str, finding: Finding) -> bool:
+    opening = text.rfind("[", max(finding.start - 48, 0), finding.start + 1)
+    found = MARKER.match(text, opening) if opening >= 0 else None
+    return found is not None and finding.end <= found.end()
 
 
 def _in_original(found: list[Finding], replaced: list[Finding]) -> list[Finding]:

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from functools import cache
 
 from ..findings import Finding
 from .judge import SAMPLE, is_opaque, is_random, is_secret_field
@@ -28,12 +29,14 @@ _NEXT_ITEM = re.compile(r"""\s{0,40},\s{0,40}(?=\\{0,7}["'])""")
 _LIST = re.compile(r"""\[\s{0,40}(?=\\{0,7}["'])""")
 # `;`, `&` and `,` are part of a password unless another parameter or a space follows.
 _BARE = re.compile(
-    r"""(?:[^\s"'`;&,\\<]|[;&,](?![\w .-]{1,32}=|[\s"'&]|\Z)|\\(?![nr"'\\])|<(?!/)|["'](?=\w))++"""
+    r"""(?:[^\s"'`;&,\\<]|[;&,](?![\w .-]{1,32}=|[\s"'&]|\Z)|\\(?![nr"'\\])|<(?!/)|(?<![(\[])["'](?=\w))++"""
 )
 _CODE = re.compile(
     r"[(*&!@:\[{]*[A-Za-z_$][\w$]*(?:(?:\??\.|::|->)[A-Za-z_]\w*)*(?:[(\[<](?:[\w.\[\](),=:*<>-]*))"
     r"|[A-Za-z_$]\w*(?:(?:\??\.|::|->)[A-Za-z_]\w*)+[!?]?|[(*&!:\[{]+[A-Za-z_.]*[)\]}]*"
 )
+_TYPE = re.compile(r"[\w.]+(?:PrivateKey|[a-z]Token|Secret|Credentials?)|[A-Za-z_][\w.]*[(\[]")
+_ELEMENT_TEXT = re.compile(r"[^<>\n]++</")
 _NAME = re.compile(r"[A-Za-z_-]+")
 _NAMES_A_SECRET = re.compile(r"(?i)pass|pw|secret|token|key|cred|auth")
 _LINE_END = re.compile(r"""[ \t]{0,80}(?:[\r\n#"'`]|\\[nr]|\Z)""")
@@ -41,12 +44,13 @@ _WORDS_TO_LINE_END = re.compile(r"(?: [a-z]{2,16}){2,11}(?=[\r\n]|\Z)")
 
 
 def find_assignments(text: str, folded: str) -> Iterator[Finding]:
+    classify_once = cache(classify)
     for pattern in _ASSIGNMENTS:
         position = 0
         while match := pattern.search(folded, position):
             position = match.end()
             name = _name_at(text, match.start(), match.end("rest"))
-            if not _is_assignment(name, match) or not (named := classify(name)):
+            if not _is_assignment(name, match) or not (named := classify_once(name)):
                 position = match.end("rest")
                 continue
             for start, end in _secret_values(text, match, name, named):
@@ -69,10 +73,10 @@ def _is_assignment(name: str, match: re.Match[str]) -> bool:
         is_variable = name.isupper() and match.string.endswith(
             ("env ", "set "), 0, match.end("rest") - len(name)
         )
-        return name.startswith("-") or is_variable or name.startswith("aws_")
+        return is_variable or name.startswith(("-", "aws_"))
     if match["call"]:
-        return name.startswith(("--", "set", "with")) or ("_" in name and name.isupper())
-    return not (match["tag"] and match.string.endswith("/", 0, match.end("rest") - len(name)))
+        return name.rpartition(".")[2].startswith(("--", "set", "with")) or ("_" in name and name.isupper())
+    return not match["tag"] or bool(_ELEMENT_TEXT.match(match.string, match.end()))
 
 
 def _secret_values(text: str, match: re.Match[str], name: str, named: Named) -> Iterator[tuple[int, int]]:
@@ -102,7 +106,7 @@ def _secret_values(text: str, match: re.Match[str], name: str, named: Named) -> 
         if words and is_secret_field(value + words[0], named):
             yield start, words.end()
             return
-    if is_secret_field(value, named) and _is_literal(value, text, start, match, name):
+    if is_secret_field(value, named) and _is_literal(value, text, start, match, name, named):
         yield start, start + len(_trim((_BARE.match(text, start) or bare)[0]))
 
 
@@ -117,32 +121,25 @@ def _closing(text: str, start: int, quote: str) -> int | None:
 
 def _trim(value: str) -> str:
     """Drops the punctuation that belongs to the surrounding sentence or expression."""
-    value = value.rstrip(".,:")
-    for opening, closing in ("()", "{}", "[]"):
-        if opening not in value:
-            value = value.rstrip(closing)
-    return value
+    unopened = "".join(closing for opening, closing in ("()", "{}", "[]") if opening not in value)
+    return value.rstrip(".,:" + unopened)
 
 
-def _is_literal(value: str, text: str, start: int, match: re.Match[str], name: str) -> bool:
+def _is_literal(value: str, text: str, start: int, match: re.Match[str], name: str, named: Named) -> bool:
     """Without quotes, a value may as well be a variable, a type or the next word of a sentence."""
     sign = text[match.end("rest") : start]
     is_shell = sign == "=" and (name.isupper() or name.startswith("-"))
+    if _TYPE.fullmatch(value):
+        return False
     if is_random(value) and not (_CODE.fullmatch(value) and _NAMES_A_SECRET.search(value)):
         return True
     if _CODE.fullmatch(value) and not (is_shell and "(" not in value and not _NAMES_A_SECRET.search(value)):
         return False
     if not _NAME.fullmatch(value):
         return value.isascii() or bool(re.search(r"\d", value)) or is_shell
-    named = classify(name)
     if is_shell:
         return True
-    if (
-        (_NAMES_A_SECRET.search(value)
-        and "-" not in value)
-        or not named
-        or named.evidence is not Evidence.LITERAL
-    ):
+    if (_NAMES_A_SECRET.search(value) and "-" not in value) or named.evidence is not Evidence.LITERAL:
         return False
     end = start + len(value)
     if sign == "=":

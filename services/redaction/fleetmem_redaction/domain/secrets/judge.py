@@ -11,12 +11,15 @@ SAMPLE = 256
 _PLACEHOLDER = re.compile(
     r"""
     \$\{.* | \$\(.* | \$[A-Z_][A-Z0-9_]* | \$[a-z_]+ | \$[a-z]+(?:[A-Z][a-z]+)+ | \$\d | \$env:\w+ | %\w+%
-    | \{\{.* | \#\{.* | <%.* | %\(\w+\)s | %[sdrv] | \{[\w.\[\]'"()!: ]*\}? | <[\w .:/|-]*>? | \[[A-Za-z :_-]+\]
-    | __[A-Z_]+__ | @\w+@ | ENC\[.* | arn:aws.* | (?:env|vault|file|secret|ssm|keyring):[\w/].*
-    | [a-z+]{2,12}://.* | (?:~|\.\.?)/[\w./-]* | /(?:[a-z0-9_.-]+/)+[\w.-]* | /(?:home|Users|tmp|root|app)\b[\w./-]*
-    | [A-Z]:\\.* | [\w./-]+\.(?:pem|key|json|txt|crt|env|ya?ml|p12|py) | [\W_]* | [\w-]{0,12}(?:\.\.\.|…|\*{3,}\w{0,4})
+    | \{\{.* | \#\{.* | <%.* | %\(\w+\)s | %[sdrv] | \{[\w.\[\]'"()!: ]*\}? | <[\w .:/|-]*>?
+    | \[[A-Za-z :_-]+\] | \#[0-9a-fA-F]{6} | __[A-Z_]+__ | @\w+@ | ENC\[.* | arn:aws.*
+    | (?:env|vault|file|secret|ssm|keyring):[\w/].*
+    | [a-z+]{2,12}://.* | (?:~|\.\.?)/[\w./-]* | /(?:[a-z0-9_.-]+/)+[\w.-]*
+    | /(?:home|Users|tmp|root|app)\b[\w./-]*
+    | [A-Z]:\\.* | [\w./-]+\.(?:pem|key|json|txt|crt|env|ya?ml|p12|py)
+    | [\W_]* | [\w-]{0,12}(?:\.\.\.|…|\*{3,}\w{0,4})
     | (?i: [\w-]{0,16}x{4}[x_-]* | x{3} | (?:your|insert|enter|replace|put)[a-z _-]* | [a-z_ -]+[_ -]here
-        | (?:(?:my|the|some|a|example|dummy|fake|test|sample|new|old|user|db)[_ -]?){0,2}
+        | (?:(?:my|the|some|a|example|dummy|fake|test|sample|new|old|user|db|client)[_ -]?){0,2}
           (?:pass(?:word|wd|phrase)?|pwd?|secret|token|(?:(?:api|access|secret|private)[_ -]?)?key|value)
         | none|null|nil|true|false|undefined|empty|unset|todo|tbd|n/a|redacted|placeholder|example|dummy|test
         | yes|no|on|off|required|optional|string|str|hidden|masked|omitted|foo|bar )
@@ -36,7 +39,8 @@ _ID = re.compile(
     r"[0-9a-fA-F-]+|[0-9A-HJKMNP-TV-Z]{26}|(?:sha\d+|SHA\d+|md5)[:-].*|.*[:/_-][0-9a-f-]{8,}(?:\.\w+)?"
 )
 _COMMON = """
-    a an the this that these those it its is are was were be been not never always still now also only just same
+    a an the this that these those it its is are was were be been not never always still now also only just
+    same
     in on at to of for from with by via as if or and but see ask use using do does must should can cannot will
     what which where when how who i we you they my our your their his her please too very no any all one
     wrong right correct incorrect invalid valid missing expired expires weak strong long short blank secure
@@ -44,6 +48,7 @@ _COMMON = """
     enabled disabled encrypted hashed provided generated shared needed unchanged failed ok okay fine good bad
     forgotten lost leaked compromised accepted rejected denied ignored deprecated configured managed sensitive
     int bool boolean bytes float number text object list dict char varchar secretstr callable self auto prompt
+    longer shorter stronger weaker better simpler easier harder another
     input include omit write read inherit vault keychain bitwarden lastpass 1password keepass env environment
     """
 COMMON_WORDS = frozenset(_COMMON.split())

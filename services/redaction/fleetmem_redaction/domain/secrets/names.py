@@ -4,6 +4,8 @@ import re
 from enum import Enum, auto
 from typing import NamedTuple
 
+from ..findings import MARKER
+
 MAX_NAME = 64
 # Every name that `classify` accepts holds one of these.
 STEMS = (
@@ -82,7 +84,7 @@ _DESCRIBES = re.compile(
 
 def classify(name: str) -> Named | None:
     """A name's last words say what it holds: `db_password` is a password, `password_file` is not."""
-    name = name[-MAX_NAME:]
+    name = MARKER.sub(" redacted ", name[-MAX_NAME:])
     lowered = name.lower()
     if not any(stem in lowered for stem in STEMS):
         return None

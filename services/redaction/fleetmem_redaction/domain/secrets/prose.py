@@ -8,14 +8,30 @@ from .judge import COMMON_WORDS, is_opaque, is_placeholder, is_random, is_secret
 from .names import Evidence, Named, classify
 
 _NOUNS = "password passphrase passcode passwd pwd pw secret token key credential creds".split()  # noqa: SIM905
-_QUALIFIER = re.compile(r"[\w-]{0,24} ?\Z")
+_ALSO_ORDINARY = ("secret", "token", "key", "credential", "creds")
+_LONGEST = 512
+_REST_OF_WORD = re.compile(r'[^\s"`]+')
 _ABOUT = r"(?: (?:for|of|on|to|in|from|at)(?: [^\s,;]{1,40}(?<![.!?])){1,5}?)?"
-_VERB = r"(?:(?: (?:is|was|are|to|as|be|remains|now|set|has|been|changed|reset|rotated|still|will|should)){1,4}:?|:| [-–—=]|'s)"
-_VALUE = r"""\s{1,8}(?:["`“']([^\n"`”']{3,128})["`”']|\(?([^\s"`]{3,512}+))"""
+_LINKING = "is|was|are|to|as|be|remains|now|set|has|been|changed|reset|rotated|still|will|should"
+_VERB = rf"(?:(?: (?:{_LINKING})){{1,4}}:?|:| [-–—=]|'s)"
+_VALUE = rf"""\s{{1,8}}(?:["`“']([^\n"`”']{{3,128}})["`”']|[("`]?([^\s"`]{{3,{_LONGEST}}}+))"""
 _SENTENCES = [
     (noun, re.compile(rf"{noun}s?(?=(?P<link>{link}){_VALUE})"))
     for noun in _NOUNS
     for link in (_ABOUT + _VERB, "")
+]
+# Whatever the wording, generated text a few words after one of these is taken to be the thing named.
+_NEARBY = [
+    re.compile(rf"{noun}\b[a-z ,:'()\n-]{{0,48}}[ \n`]([a-z0-9+/_-]{{24,}}+=*+)(?![\w@(]|\.\w)")
+    for noun in ("api key", "access key", "password", "secret", "token")
+]
+_NAMES_ANOTHER_THING = re.compile(
+    r"\b(?:id|public|hash|fingerprint|request|trace|user|account|named?|page)\b"
+)
+_GENERATED = Named("secret", Evidence.RANDOM)
+_LOGINS = [
+    re.compile(rf"{noun}(?::| is| are) [\w.@-]{{2,64}}(?: / |:)([^\s/]++)(?!/)")
+    for noun in ("login", "creds", "credentials")
 ]
 _TECHNICAL = re.compile(
     r"(?i)(?:sha|md|aes|rsa|base|utf|argon|pbkdf|oauth|rfc|ed|x|pkcs|hs|rs|v|ipv|bcrypt)[-#]?\d+[a-z]{0,2}(?:-\w+)*"
@@ -23,20 +39,47 @@ _TECHNICAL = re.compile(
 )
 _TICKET = re.compile(r"[A-Z]{2,10}-\d+|#\d+")
 _SENTENCE_END = re.compile(r"[.!]?(?:[\r\n]|\Z)|\. ")
-_DESCRIPTION = re.compile(r"(?:ed|ing|ble|ly|ive|ous|al|ent|ant|less|ful|ory|ary|ic|en|er|ere|y)$")
+_DESCRIPTION = re.compile(r"(?:ed|ing|ble|ly|ive|ous|al|ent|ant|less|ful|ory|ary|ic|en|ere|y)$")
 
 
 def find_in_prose(text: str, folded: str) -> Iterator[Finding]:
+    yield from _in_sentences(text, folded)
+    for pattern in _NEARBY:
+        for match in pattern.finditer(folded):
+            value = text[match.start(1) : match.end(1)]
+            if is_secret_field(value, _GENERATED) and not _NAMES_ANOTHER_THING.search(
+                folded, match.start(), match.start(1)
+            ):
+                yield Finding(_GENERATED.kind, *match.span(1))
+    for pattern in _LOGINS:
+        for match in pattern.finditer(folded):
+            value = text[match.start(1) : match.end(1)].rstrip(".,;)")
+            if is_opaque(value) and not is_placeholder(value) and not _TECHNICAL.fullmatch(value):
+                yield Finding("password", match.start(1), match.start(1) + len(value))
+
+
+def _in_sentences(text: str, folded: str) -> Iterator[Finding]:
     present = {noun for noun in _NOUNS if noun in folded}
     for noun, pattern in _SENTENCES:
-        for match in pattern.finditer(folded) if noun in present else ():
-            before = _QUALIFIER.search(text, max(match.start() - 25, 0), match.start())
-            named = classify(text[before.start() if before else match.start() : match.end()])
+        position = 0
+        while noun in present and (match := pattern.search(folded, position)):
+            position = match.end()
             start, end = match.span(match.lastindex or 0)
             quoted = match[2] is not None
             value = text[start:end] if quoted else text[start:end].rstrip(".,;:?)'")
+            if noun in _ALSO_ORDINARY and len(value) < 16 and value.isalpha():
+                continue
+            named = classify(_name_of(text, match))
             if named and _is_told(value, named, match, quoted=quoted):
-                yield Finding(named.kind, start, start + len(value))
+                rest = _REST_OF_WORD.match(text, end) if end - start == _LONGEST else None
+                position = rest.end() if rest else start + len(value)
+                yield Finding(named.kind, start, position)
+
+
+def _name_of(text: str, noun: re.Match[str]) -> str:
+    """The noun with the word before it."""
+    before = text[max(noun.start() - 25, 0) : noun.end()]
+    return " ".join(before.split()[-2:])
 
 
 def _is_told(value: str, named: Named, match: re.Match[str], *, quoted: bool) -> bool:

@@ -83,8 +83,12 @@ _FILLER = re.compile(r"[xX]{12}|0{16}\Z|(?i:your[_-])")
 
 
 def find_provider_tokens(text: str) -> Iterator[Finding]:
+    # No token is shorter than this, and most text has few such words to look for prefixes in.
+    long_words = " ".join({word for word in text.split() if len(word) >= 20})
+    if not long_words:
+        return
     for kind, prefix, pattern in _RULES:
-        if prefix in text:
+        if prefix in long_words:
             for match in pattern.finditer(text):
                 if not _is_sample(match[0][len(prefix) :]):
                     yield Finding(kind, *match.span(pattern.groups))

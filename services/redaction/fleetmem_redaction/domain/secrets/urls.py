@@ -9,7 +9,7 @@ from .judge import is_placeholder, is_random
 _USER_AND_REST = re.compile(
     r""":(?://|\\/\\/)(?:\[REDACTED:\w{1,32}\]|[^\s:/?#\["'<>]{0,256}+):((?:(?!:(?://|\\/\\/))\S)++)"""
 )
-_TOKEN_AS_USER = re.compile(r"://([A-Za-z0-9_-]{20,}+):?@")
+_TOKEN_AS_USER = re.compile(r"://(?<!ssh://)([A-Za-z0-9_-]{20,}+):?@")
 _DRIVER_DSNS = [
     ("@tcp(", re.compile(r":([^\s:]{1,128})@tcp\(")),
     ("jdbc:oracle:", re.compile(r"jdbc:oracle:\w{1,8}:\w{1,64}/([^\s@]{1,128})@")),
