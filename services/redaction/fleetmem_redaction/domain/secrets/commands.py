@@ -8,8 +8,13 @@ from .judge import is_placeholder
 
 _ARGUMENT = r"""(?:'([^'\n]{1,256})'|"([^"\n]{1,256})"|([^\s'"`-][^\s'"`]{0,256}))"""
 _QUOTED = r"""(?:'([^'\n]{1,256})'|"([^"\n]{1,256})")"""
-_OTHER_ARGUMENTS = r"(?:[^\n|;&]|(?<=\\)\n){0,200}?"
 _USER = r"""[^\s:'"]{1,64}:"""
+
+
+def _call_of(command: str) -> str:
+    """The command and some of its arguments. It stops at a repeat, so that no text is read twice."""
+    return rf"{command}(?:(?!{command})[^\n|;&]|(?<=\\)\n){{0,200}}?"
+
 
 # The commands, and what comes between one and its password.
 _FLAGS = [
@@ -25,11 +30,14 @@ _FLAGS = [
 ]
 _RULES = [
     *(
-        (command, f"{command}{_OTHER_ARGUMENTS}{flag}{_ARGUMENT}")
+        (command, f"{_call_of(command)}{flag}{_ARGUMENT}")
         for commands, flag in _FLAGS
         for command in commands.split()
     ),
-    ("curl", rf"""curl{_OTHER_ARGUMENTS} (?:-u ?|--user[ =])["']?{_USER}{_ARGUMENT}"""),
+    ("curl", rf"""{_call_of("curl")} (?:-u ?|--user[ =])["']?{_USER}{_ARGUMENT}"""),
+    ("sudo -S", rf"echo {_ARGUMENT} ?\| ?sudo -S"),
+    ("--password-stdin", rf"echo (?:-n )?{_ARGUMENT} ?\| ?\w{{1,16}} [^\n|]{{0,100}}--password-stdin"),
+    ("secret_id=", r"secret_id=([0-9a-f]{8}-[0-9a-f-]{27})"),
     ("requirepass", rf"requirepass {_ARGUMENT}(?=[ \t]*+(?:[\r\n]|--|\Z))"),
     ("IDENTIFIED", rf"IDENTIFIED (?:WITH \w{{1,32}} )?BY {_QUOTED}"),
     ("identified", rf"identified (?:with \w{{1,32}} )?by {_QUOTED}(?=\s?;)"),

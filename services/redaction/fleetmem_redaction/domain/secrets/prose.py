@@ -22,7 +22,9 @@ _SENTENCES = [
 ]
 # Whatever the wording, generated text a few words after one of these is taken to be the thing named.
 _NEARBY = [
-    re.compile(rf"{noun}\b[a-z ,:'()\n-]{{0,48}}[ \n`]([a-z0-9+/_-]{{24,}}+=*+)(?![\w@(]|\.\w)")
+    re.compile(
+        rf"{noun}(?<![\w-]{noun})\b[a-z ,:'()\n-]{{0,48}}[ \n`]([a-z0-9+/_-]{{24,}}+=*+)(?![\w@(]|\.\w)"
+    )
     for noun in ("api key", "access key", "password", "secret", "token")
 ]
 _NAMES_ANOTHER_THING = re.compile(
@@ -32,7 +34,7 @@ _GENERATED = Named("secret", Evidence.RANDOM)
 _LOGINS = [
     re.compile(rf"{noun}(?::| is| are) [\w.@-]{{2,64}}(?: / |:)([^\s/]++)(?!/)")
     for noun in ("login", "creds", "credentials")
-]
+] + [re.compile(r"""use ["'`]?([^\s"'`]{6,128}+)["'`]? (?:as|for) (?:\w{1,16} ){0,2}password""")]
 _TECHNICAL = re.compile(
     r"(?i)(?:sha|md|aes|rsa|base|utf|argon|pbkdf|oauth|rfc|ed|x|pkcs|hs|rs|v|ipv|bcrypt)[-#]?\d+[a-z]{0,2}(?:-\w+)*"
     r"|\d+\+?(?:-\d+)?-?[a-z]+(?:-[a-z]+)*|[\d.:/-]*\d[.:/-]\d+|\S+@\S+\.[a-z]+|\w+(?:\.\w+)*[(\[].*|\w+=.*|:\w+:.*"
