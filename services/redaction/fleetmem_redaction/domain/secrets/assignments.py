@@ -84,6 +84,7 @@ def _secret_values(text: str, match: re.Match[str], name: str, named: Named) -> 
     is_list = _LIST.match(text, start)
     if lead := is_list or _BLOCK_SCALAR.match(text, start):
         start = lead.end()
+    harmless = 0
     while opening := _OPENING.match(text, start):
         start = opening.end()
         quote = opening[1] + _CLOSING.get(opening[2], opening[2])
@@ -95,7 +96,10 @@ def _secret_values(text: str, match: re.Match[str], name: str, named: Named) -> 
         is_literal = not value.startswith((" ", ",", ")", "+")) and not (match["call"] and value[:1] == "-")
         if is_literal and is_secret_field(value, named) and not (match["call"] and not is_opaque(value)):
             yield start, end
-        if not is_list or not (following := _NEXT_ITEM.match(text, end + len(quote))):
+        else:
+            harmless += 1
+        # Harmless items are read again by the next search, so only a few are passed over.
+        if not is_list or harmless > 8 or not (following := _NEXT_ITEM.match(text, end + len(quote))):
             return
         start = following.end()
     if not (bare := _BARE.match(text, start, start + SAMPLE)):
