@@ -1,0 +1,1 @@
+"""Chains every event and call, signs checkpoints, and verifies."""

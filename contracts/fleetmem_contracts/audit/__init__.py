@@ -1,0 +1,1 @@
+"""The audit trail's formats and its verifier, which needs no server."""

@@ -1,0 +1,106 @@
+"""Operations on the audit trail."""
+
+from typing import Annotated
+
+from pydantic import Field
+
+from fleetmem_contracts.audit.checkpoints import Checkpoint
+from fleetmem_contracts.audit.records import AuditRecord, RecordKind
+from fleetmem_contracts.audit.verifier import MAX_PROBLEMS, Discrepancy
+from fleetmem_contracts.fields import IDENTIFIER, Screening, Time, Token
+from fleetmem_contracts.operations.base import Arguments, Operation, Result
+from fleetmem_contracts.subjects import NO_TENANT
+
+_Tenant = Annotated[str, Field(pattern=f"^({IDENTIFIER}|{NO_TENANT})$"), Screening.NAME]
+_Cursor = Annotated[str, Field(pattern=r"^[0-9]{1,18}$"), Screening.OPAQUE]
+
+
+class OfTenant(Arguments):
+    tenant: _Tenant | None = Field(
+        None,
+        description=f"Default: yours. Only an operator names another; `{NO_TENANT}` has calls without one.",
+    )
+
+
+class Verification(Result):
+    ok: bool
+    records: int = Field(description="How many were checked.")
+    problems: list[Discrepancy] = Field(description=f"The first {MAX_PROBLEMS}.")
+    problem_count: int
+
+
+class ExportAudit(OfTenant):
+    cursor: _Cursor | None = Field(None, description="A `next_cursor`, or the record number to start after.")
+    limit: int = Field(1_000, ge=1, le=5_000)
+
+
+class QueryAudit(ExportAudit):
+    limit: int = Field(50, ge=1, le=1_000)
+    principal: Token | None = None
+    memory: Token | None = Field(None, description="A memory's id.")
+    operation: Token | None = Field(None, description="An operation's name, or an event's type.")
+    request_id: Token | None = None
+    kind: RecordKind | None = Field(
+        None, description="`event`: changes. `call`: calls, reads and refusals too."
+    )
+    since: Time | None = Field(None, description="Inclusive.")
+    until: Time | None = Field(None, description="Exclusive.")
+
+
+class AuditPage(Result):
+    records: list[AuditRecord] = Field(description="Oldest first.")
+    next_cursor: str | None = Field(
+        description="Null at the end. A page before the end may be short or empty."
+    )
+    unreadable_blocks: int = Field(description="Damaged blocks passed over; `verify_audit` names them.")
+
+
+class SignedCheckpoint(Result):
+    checkpoint: Checkpoint
+    public_key: str = Field(description="Ed25519, in hex.")
+
+
+VERIFY_AUDIT = Operation(
+    "verify_audit",
+    "Check the audit trail against its hashes, its signed checkpoints and the log, and say what differs.",
+    OfTenant,
+    Verification,
+    service="audit",
+    role="reviewer",
+    toolset="audit",
+    effect="reads",
+    seconds=600,
+)
+QUERY_AUDIT = Operation(
+    "query_audit",
+    "Find changes and calls by principal, memory, operation and time. With `memory`: who was served it, and when.",
+    QueryAudit,
+    AuditPage,
+    service="audit",
+    role="reviewer",
+    toolset="audit",
+    effect="reads",
+    seconds=30,
+)
+EXPORT_AUDIT = Operation(
+    "export_audit",
+    "Read the whole audit trail, a page at a time, to verify it elsewhere.",
+    ExportAudit,
+    AuditPage,
+    service="audit",
+    role="reviewer",
+    toolset="audit",
+    effect="reads",
+    seconds=30,
+)
+AUDIT_CHECKPOINT = Operation(
+    "audit_checkpoint",
+    "Sign the audit trail as it stands. Keep the checkpoint and the public key, to verify an export.",
+    OfTenant,
+    SignedCheckpoint,
+    service="audit",
+    role="reviewer",
+    toolset="audit",
+    effect="reads",
+    seconds=600,
+)

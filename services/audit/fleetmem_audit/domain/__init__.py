@@ -1,0 +1,1 @@
+"""What goes into the chain, and how it is stored and matched. No I/O."""
