@@ -1,0 +1,1 @@
+"""Who is calling, what they may touch and how fast, over MCP and REST. Records each call; keeps no state."""

@@ -1,0 +1,1 @@
+"""The declarations, as JSON Schema, MCP tools, OpenAPI and reference tables."""

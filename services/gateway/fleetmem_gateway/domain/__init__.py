@@ -1,0 +1,1 @@
+"""The gateway's rules. Time is an argument, and nothing here does I/O."""

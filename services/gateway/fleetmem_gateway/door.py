@@ -1,0 +1,141 @@
+"""The one way in. Every transport enters by `admit`, and performs an operation by `call`."""
+
+import hmac
+import logging
+import time
+from collections.abc import AsyncIterator, Awaitable, Callable
+from contextlib import ExitStack, asynccontextmanager
+from datetime import UTC, datetime
+from typing import Any
+
+from opentelemetry.trace import SpanKind
+
+from fleetmem_bus import rpc
+from fleetmem_contracts import subjects
+from fleetmem_contracts.callers import Caller
+from fleetmem_contracts.credentials import Credential
+from fleetmem_contracts.errors import FleetmemError
+from fleetmem_contracts.events.keys import Key
+from fleetmem_contracts.ids import MEMORY_ID
+from fleetmem_contracts.messages import Answer, Call
+from fleetmem_contracts.operations import registry
+from fleetmem_gateway.domain.capacity import Capacity
+from fleetmem_gateway.domain.rates import Rates
+from fleetmem_gateway.domain.retries import advised, is_repeatable
+from fleetmem_gateway.recorder import Recorder, Visit, new_request_id
+from fleetmem_runtime.runtime import Runtime
+
+logger = logging.getLogger(__name__)
+
+ReadArguments = Callable[[], Awaitable[dict[str, Any]]]
+
+
+class Door:
+    """Whatever it raises is a `FleetmemError` that has been recorded or counted."""
+
+    def __init__(self, runtime: Runtime, recorder: Recorder, max_calls: int) -> None:
+        self._runtime = runtime
+        self._recorder = recorder
+        self._rates = Rates(runtime.limits.max_requests_per_second)
+        self._everyone = Capacity(max_calls)
+        self._each = Capacity(max_calls // 2)
+
+    @asynccontextmanager
+    async def admit(self, authorization: str, name: str = "") -> AsyncIterator[Caller]:
+        """Authenticates, and holds a place for the caller. Comes before any of the body is read."""
+        visit = Visit.of(name)
+        with ExitStack() as places:
+            try:
+                places.enter_context(self._everyone.place())
+                caller, works = await self._identify(authorization)
+                visit = Visit.of(name, caller)
+                if not works:
+                    raise FleetmemError(
+                        "unauthenticated", "That key is revoked or has expired. Ask for another."
+                    )
+                places.enter_context(self._each.place((caller.tenant, caller.principal)))
+            except FleetmemError as error:
+                self._recorder.count(visit, error.code)
+                raise advised(error, safe=True) from None
+            yield caller
+
+    async def call(
+        self, caller: Caller, name: str, read: ReadArguments, traceparent: str | None
+    ) -> dict[str, Any]:
+        """Limits, authorises, performs and records. Nothing is answered before its record is durable."""
+        self.pace(caller, name)
+        visit, request_id = Visit.of(name, caller), new_request_id()
+        parent = {"traceparent": traceparent} if traceparent else {}
+        with self._runtime.tracing.span(f"gateway {visit.operation}", parent=parent, kind=SpanKind.SERVER):
+            memories: list[str] = []
+            safe = True
+            try:
+                try:
+                    if (operation := registry().get(name)) is None:
+                        raise FleetmemError("not_found", "No operation has that name. /docs lists them.")
+                    arguments = await read()
+                    if isinstance(target := arguments.get("id"), str) and MEMORY_ID.fullmatch(target):
+                        memories.append(target)
+                    operation.authorise(caller)
+                    safe = is_repeatable(operation, arguments)
+                    call = Call(caller=caller, request_id=request_id, arguments=arguments)
+                    answer = await rpc.ask(
+                        self._runtime.client, operation.service, name, call, Answer, operation.seconds
+                    )
+                except Exception as error:  # noqa: BLE001 (a request's edge)
+                    refusal = _as_refusal(error)
+                    await self._recorder.write(visit.record(request_id, refusal.code, memories))
+                    raise refusal from None
+                except BaseException:
+                    # Only a shutdown that has run out of time cancels a call; a client's leaving does not.
+                    self._recorder.hold(visit.record(request_id, "unavailable", memories))
+                    raise
+                await self._recorder.write(visit.record(request_id, "ok", memories + answer.memories))
+            except FleetmemError as error:
+                raise advised(error, safe) from None
+            return answer.result
+
+    def pace(self, caller: Caller, name: str = "") -> None:
+        """Charges one request to the principal."""
+        if wait := self._rates.take((caller.tenant, caller.principal), time.monotonic()):
+            self._recorder.count(Visit.of(name, caller), "rate_limited")
+            rate = self._runtime.limits.max_requests_per_second
+            raise FleetmemError(
+                "rate_limited",
+                f"You are past the limit of {rate:,g} requests a second (FLEETMEM_MAX_REQUESTS_PER_SECOND). "
+                "Nothing was done: wait, then call again.",
+                retry_after=max(round(wait, 3), 0.001),
+            )
+
+    async def record_malformed(self, caller: Caller, name: str, outcome: str) -> None:
+        """For a request that its transport could not turn into a call."""
+        self.pace(caller, name)
+        try:
+            await self._recorder.write(Visit.of(name, caller).record(new_request_id(), outcome))
+        except FleetmemError as error:
+            raise advised(error, safe=True) from None
+
+    async def _identify(self, authorization: str) -> tuple[Caller, bool]:
+        """Whose key it is, and whether it still works. Never cached, so that a revocation holds at once."""
+        scheme, _, token = authorization.partition(" ")
+        if scheme.lower() == "bearer" and (credential := Credential.parse(token.strip())):
+            subject = subjects.aggregate(Key.aggregate, credential.tenant, credential.key_id)
+            stored = await self._runtime.log.last(Key, subject)
+            if stored and hmac.compare_digest(stored.state.digest, credential.digest):
+                key = stored.state
+                caller = Caller(
+                    tenant=credential.tenant,
+                    principal=key.principal,
+                    role=key.role,
+                    key_id=key.key_id,
+                    default_space=key.default_space,
+                )
+                return caller, key.works_at(datetime.now(UTC))
+        raise FleetmemError("unauthenticated", "Send a valid key, as `Authorization: Bearer <key>`.")
+
+
+def _as_refusal(error: Exception) -> FleetmemError:
+    if isinstance(error, FleetmemError):
+        return error
+    logger.error("A call failed", exc_info=error)
+    return FleetmemError("unavailable", "The gateway failed; its log has the cause.")

@@ -1,0 +1,45 @@
+"""What every HTTP request passes first."""
+
+from collections.abc import Collection
+from dataclasses import dataclass
+
+from starlette.datastructures import Headers
+from starlette.types import ASGIApp, Message, Receive, Scope, Send
+
+from fleetmem_contracts.errors import FleetmemError
+from fleetmem_gateway.domain.sites import Sites
+from fleetmem_gateway.problems import problem_response
+from fleetmem_gateway.recorder import Recorder, Visit
+
+_HEADERS = [(b"x-content-type-options", b"nosniff"), (b"cache-control", b"no-store")]
+
+
+@dataclass(frozen=True)
+class Edge:
+    """Checks Host and Origin, and takes off the public URL's path where the proxy has left it on."""
+
+    app: ASGIApp
+    sites: Sites
+    recorder: Recorder
+    prefix: str
+    roots: Collection[str]
+    """The first segments of the routes, which tell a path with the prefix from one that begins like it."""
+
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        async def send_marked(message: Message) -> None:
+            if message["type"] == "http.response.start":
+                message = {**message, "headers": [*message["headers"], *_HEADERS]}
+            await send(message)
+
+        headers = Headers(scope=scope)
+        try:
+            # Joined, a repeated header matches nothing.
+            self.sites.check(",".join(headers.getlist("host")), ",".join(headers.getlist("origin")))
+        except FleetmemError as error:
+            self.recorder.count(Visit(), error.code)
+            await problem_response(error)(scope, receive, send_marked)
+            return
+        path = scope["path"].removeprefix(self.prefix)
+        if path.startswith("/") and path.split("/")[1] in self.roots:
+            scope = {**scope, "path": path}
+        await self.app(scope, receive, send_marked)

@@ -1,0 +1,32 @@
+"""`POST /v1/<name>`."""
+
+from dataclasses import dataclass
+from typing import Any
+
+from pydantic_core import to_json
+from starlette.requests import Request
+from starlette.responses import Response
+
+from fleetmem_contracts.errors import FleetmemError
+from fleetmem_gateway.bodies import Bodies
+from fleetmem_gateway.domain.documents import parse_object
+from fleetmem_gateway.door import Door
+from fleetmem_gateway.problems import problem_response
+
+
+@dataclass(frozen=True)
+class Rest:
+    door: Door
+    bodies: Bodies
+
+    async def call(self, request: Request) -> Response:
+        async def read() -> dict[str, Any]:
+            return parse_object(await self.bodies.read(request))
+
+        name, headers = request.path_params["name"], request.headers
+        try:
+            async with self.door.admit(headers.get("authorization", ""), name) as caller:
+                result = await self.door.call(caller, name, read, headers.get("traceparent"))
+        except FleetmemError as error:
+            return problem_response(error)
+        return Response(to_json(result), media_type="application/json")
