@@ -1,0 +1,3 @@
+from fleetmem_cli.main import main
+
+main(prog_name="fleetmem")

@@ -1,0 +1,26 @@
+from pathlib import Path
+
+from pydantic import Field, SecretStr
+from pydantic_settings import BaseSettings, SettingsConfigDict
+
+
+class CommandSettings(BaseSettings):
+    """The `fleetmem` command."""
+
+    model_config = SettingsConfigDict(env_prefix="FLEETMEM_", env_ignore_empty=True)
+
+    url: str | None = Field(
+        None, description="The gateway that commands call. Default: the local `fleetmem up`."
+    )
+    key: SecretStr | None = Field(
+        None,
+        description="The key that commands use. Default, for the local `fleetmem up` only: its `agent.key`, "
+        "or its `admin.key` for administration.",
+    )
+    data: Path | None = Field(
+        None,
+        description="The data folder of the local `fleetmem up`, for it and for the commands that call it.",
+    )
+    nats_server: Path | None = Field(
+        None, description="The `nats-server` that `fleetmem up` runs. Default: from PATH, or else Debian's."
+    )

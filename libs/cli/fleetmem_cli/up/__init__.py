@@ -1,0 +1,1 @@
+"""`fleetmem up`: one supervisor, with NATS and the services as its children."""

@@ -1,0 +1,198 @@
+"""The order in which `fleetmem up` starts things, and stops them."""
+
+import asyncio
+import logging
+import os
+import secrets
+import signal
+import sys
+from collections.abc import Awaitable, Callable, Sequence
+from contextlib import AsyncExitStack, suppress
+from functools import partial
+from pathlib import Path
+
+from nats.aio.client import Client
+from pydantic import SecretStr
+
+from fleetmem_bus import rpc, topology
+from fleetmem_bus.connection import connect
+from fleetmem_bus.settings import BusSettings
+from fleetmem_cli.folder import DataFolder, Instance, Process, read_key, write_private
+from fleetmem_cli.settings import CommandSettings
+from fleetmem_cli.up import claim
+from fleetmem_cli.up.banner import banner
+from fleetmem_cli.up.children import Child, say
+from fleetmem_cli.up.nats_server import NatsServer
+from fleetmem_contracts.callers import Caller
+from fleetmem_contracts.errors import FleetmemError
+from fleetmem_contracts.hashing import Hasher
+from fleetmem_contracts.messages import Answer, Call, Nothing
+
+FRONT = ("redaction", "ingest", "audit", "gateway")
+BACK = ("indexing", "retrieval")
+"""They share the embedded indexes, whose work would stall requests if the gateway shared their process."""
+_KEY_MAKERS = ("redaction", "ingest")
+_FOUNDER = Caller(tenant="default", principal="fleetmem", role="operator")
+# -P: a file in the current folder must not stand in for a module.
+_PYTHON = (sys.executable, "-P", "-m")
+
+
+def up(data: Path | None, port: int) -> None:
+    settings = CommandSettings()
+    folder = DataFolder.at(data or settings.data)
+    os.umask(0o077)
+    # The children report a lost connection; the supervisor reports the restart.
+    logging.getLogger("fleetmem_bus").setLevel(logging.ERROR)
+    try:
+        with claim.claimed(folder):
+            hash_key = claim.hash_key(folder)
+            claim.check_port(port)
+            server = NatsServer.find(settings.nats_server) or NatsServer.fetch()
+            if server.weakness:
+                say(f"Warning: {server.weakness}")
+            asyncio.run(_Supervisor(folder, port, hash_key, server).run())
+    except OSError as error:
+        cause = "it is a file" if isinstance(error, FileExistsError) else error.strerror
+        raise FleetmemError(
+            "unavailable",
+            f"The data folder {folder.path} cannot be written ({cause}); choose another with --data.",
+        ) from None
+
+
+class _Supervisor:
+    def __init__(self, folder: DataFolder, port: int, hash_key: str, server: NatsServer) -> None:
+        self._folder = folder
+        self._server = server
+        self._fingerprint = Hasher(hash_key).fingerprint
+        self._nats_port = claim.free_port(other_than=port)
+        self._instance = Instance(
+            url=f"http://{claim.HOST}:{port}",
+            nats_url=f"nats://{claim.HOST}:{self._nats_port}",
+            nats_user="fleetmem",
+            nats_password=secrets.token_hex(24),
+        )
+        self._environment = {
+            **os.environ,
+            "FLEETMEM_DATA": str(folder.path),
+            "FLEETMEM_HASH_KEY": hash_key,
+            "FLEETMEM_HOST": claim.HOST,
+            "FLEETMEM_PORT": str(port),
+            "FLEETMEM_NATS_URL": self._instance.nats_url,
+            "FLEETMEM_NATS_USER": self._instance.nats_user,
+            "FLEETMEM_NATS_PASSWORD": self._instance.nats_password,
+            "FLEETMEM_NATS_CA_FILE": "",
+            "FLEETMEM_STREAM_REPLICAS": "1",
+        }
+        self._workers: list[Child] = []
+        self._tasks = asyncio.TaskGroup()
+
+    async def run(self) -> None:
+        self._record(["up"], os.getpid())
+        async with AsyncExitStack() as stack:
+            serving = asyncio.create_task(self._serve(stack))
+            for number in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
+                if signal.getsignal(number) != signal.SIG_IGN:  # As under nohup.
+                    asyncio.get_running_loop().add_signal_handler(number, serving.cancel)
+            try:
+                await serving
+            except asyncio.CancelledError:
+                say("Stopping.")
+            except BaseExceptionGroup as group:
+                raise group.exceptions[0] from None
+            finally:
+                await asyncio.gather(*(worker.stop() for worker in self._workers))
+
+    async def _serve(self, stack: AsyncExitStack) -> None:
+        async with self._tasks:
+            model = self._tasks.create_task(self._fetch_model())
+            client = await self._start_bus(stack)
+            await topology.set_up(client, 1, self._fingerprint)
+
+            async def start_back() -> None:
+                await model
+                await self._keep(self._services(BACK), partial(_answers, client, BACK[-1]))
+
+            back = self._tasks.create_task(start_back())
+            await self._make_first_keys(client)
+            self._folder.mark_last_started()
+            await self._keep(self._services(FRONT), partial(_answers, client, FRONT[-1]))
+            await back
+            with suppress(BrokenPipeError):
+                print(banner(self._instance.url, self._folder), flush=True)
+
+    async def _start_bus(self, stack: AsyncExitStack) -> Client:
+        instance, file = self._instance, self._folder.path / "nats.conf"
+        address = f"{claim.HOST}:{self._nats_port}"
+        write_private(
+            file, self._server.configuration(address, instance.nats_user, instance.nats_password).encode()
+        )
+        command = [str(self._server.path), "--config", str(file), "--store_dir", str(self._folder.streams)]
+        child = Child(["nats"], command, os.environ, self._record)
+        stack.push_async_callback(child.stop)
+        await self._keep(child, partial(_greets, self._nats_port))
+        settings = BusSettings(
+            nats_url=instance.nats_url,
+            nats_user=instance.nats_user,
+            nats_password=SecretStr(instance.nats_password),
+            nats_ca_file=None,
+            stream_replicas=1,
+        )
+        return await stack.enter_async_context(connect(settings))
+
+    async def _fetch_model(self) -> None:
+        command = [*_PYTHON, "fleetmem_cli.up.model"]
+        child = Child(["embedding"], command, os.environ, lambda *_: None, shows_progress=True)
+        self._workers.append(child)
+        await child.run_once()
+
+    async def _make_first_keys(self, client: Client) -> None:
+        """Before the gateway starts, so that whoever sees it ready finds the files."""
+        wanted = {
+            self._folder.admin_key: {"principal": "admin", "role": "operator"},
+            self._folder.agent_key: {"principal": "agent", "role": "writer"},
+        }
+        missing = [file for file in wanted if not (file.exists() and read_key(file))]
+        if not missing:
+            return
+        makers = self._services(_KEY_MAKERS)
+        await makers.start(partial(_answers, client, _KEY_MAKERS[-1]))
+        for file in missing:
+            call = Call(caller=_FOUNDER, request_id=secrets.token_hex(16), arguments=wanted[file])
+            answer = await rpc.ask(client, "ingest", "create_key", call, Answer, 30)
+            write_private(file, f"{answer.result['key']}\n".encode())
+        await makers.stop()
+
+    def _services(self, names: Sequence[str]) -> Child:
+        child = Child(names, [*_PYTHON, "fleetmem_cli", "run", *names], self._environment, self._record)
+        self._workers.append(child)
+        return child
+
+    async def _keep(self, child: Child, ready: Callable[[], Awaitable[bool]]) -> None:
+        await child.start(ready)
+        self._tasks.create_task(child.keep_running(ready))
+
+    def _record(self, roles: Sequence[str], pid: int) -> None:
+        if process := Process.of(pid):
+            self._instance.processes.update(dict.fromkeys(roles, process))
+            write_private(self._folder.instance_file, self._instance.model_dump_json(indent=2).encode())
+
+
+async def _answers(client: Client, service: str) -> bool:
+    try:
+        await rpc.ask(client, service, "ping", Nothing(), Nothing, 1)
+    except FleetmemError:
+        return False
+    return True
+
+
+async def _greets(port: int) -> bool:
+    """NATS accepts clients only once it has recovered its streams."""
+    try:
+        async with asyncio.timeout(1):
+            reader, writer = await asyncio.open_connection(claim.HOST, port)
+            try:
+                return (await reader.readline()).startswith(b"INFO")
+            finally:
+                writer.close()
+    except OSError:
+        return False
