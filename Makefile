@@ -1,0 +1,40 @@
+PYTHON ?= python3
+BIN := .venv/bin
+INSTALL := $(BIN)/uv pip install --quiet --python .venv --constraint requirements.lock
+SOURCE := $(wildcard contracts/fleetmem_* libs/*/fleetmem* services/*/fleetmem_*) $(wildcard bench tools)
+
+.PHONY: run test check format lock install
+
+run: .venv/base
+	$(BIN)/fleetmem up $(ARGS)
+
+test: .venv/dev
+	$(BIN)/pytest -q $(ARGS)
+
+check: .venv/dev
+	$(BIN)/ruff format --check .
+	$(BIN)/ruff check .
+	$(BIN)/mypy $(SOURCE)
+	$(BIN)/lint-imports
+
+format: .venv/dev
+	$(BIN)/ruff check --fix-only .
+	$(BIN)/ruff format .
+
+lock: $(BIN)/uv
+	$(BIN)/uv pip compile pyproject.toml --all-extras --group dev --universal --python-version 3.11 \
+		--no-header --no-annotate --quiet --output-file requirements.lock
+
+install: .venv/dev
+
+$(BIN)/uv:
+	$(PYTHON) -m venv .venv
+	$(BIN)/pip install --quiet --disable-pip-version-check --constraint requirements.lock uv
+
+.venv/base: pyproject.toml requirements.lock | $(BIN)/uv
+	$(INSTALL) --editable .
+	@touch $@
+
+.venv/dev: pyproject.toml requirements.lock | $(BIN)/uv
+	$(INSTALL) --editable . --all-extras --requirement pyproject.toml --group dev
+	@touch $@
