@@ -3,7 +3,7 @@ BIN := .venv/bin
 INSTALL := $(BIN)/uv pip install --quiet --python .venv --constraint requirements.lock
 SOURCE := $(wildcard contracts/fleetmem_* libs/*/fleetmem* services/*/fleetmem_*) $(wildcard bench tools)
 
-.PHONY: run test check format lock install
+.PHONY: run test check format generate lock install
 
 run: .venv/base
 	$(BIN)/fleetmem up $(ARGS)
@@ -16,6 +16,10 @@ check: .venv/dev
 	$(BIN)/ruff check .
 	$(BIN)/mypy $(SOURCE)
 	$(BIN)/lint-imports
+	$(BIN)/python -m tools.generate --check
+
+generate: .venv/dev
+	$(BIN)/python -m tools.generate
 
 format: .venv/dev
 	$(BIN)/ruff check --fix-only .
