@@ -3,6 +3,7 @@
 import asyncio
 import json
 import logging
+import time
 from collections.abc import Awaitable, Callable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
@@ -14,6 +15,7 @@ from opentelemetry.trace import SpanKind
 
 from fleetmem_bus.streams import Record, Stream
 from fleetmem_contracts.errors import FleetmemError
+from fleetmem_telemetry.metrics import Gauge, Timer
 from fleetmem_telemetry.tracing import Tracing
 
 logger = logging.getLogger(__name__)
@@ -21,6 +23,13 @@ logger = logging.getLogger(__name__)
 _ACK_WAIT_SECONDS = 3
 """How soon a dead replica's messages go to another. A live one keeps its own by saying so."""
 _NO_CONSUMER = 10014
+_BATCHES = Timer("batches", "A consumer's attempts at a batch.", "stream", "consumer")
+_LAG = Gauge(
+    "consumer_lag_seconds", "The age of the oldest message in a consumer's hands.", "stream", "consumer"
+)
+_PENDING = Gauge(
+    "consumer_pending", "Messages left for a consumer, as of its last fetch.", "stream", "consumer"
+)
 
 
 @dataclass(frozen=True, slots=True)
@@ -49,9 +58,12 @@ class Consumer:
                 )
                 try:
                     while True:
-                        if messages := await self._fetch(subscription):
+                        messages = await self._fetch(subscription)
+                        self._measure(messages)
+                        if messages:
                             await self._deliver(tracing, messages)
                 finally:
+                    self._measure([])
                     await subscription.unsubscribe()
             except (nats.errors.Error, FleetmemError) as error:
                 logger.warning(
@@ -91,7 +103,7 @@ class Consumer:
         batch = sorted(
             {delivery.seq: delivery for delivery in found}.values(), key=lambda delivery: delivery.seq
         )
-        holding = asyncio.create_task(_hold(messages))
+        holding = asyncio.create_task(self._hold(messages))
         try:
             pause = 0.1
             while not await self._attempt(tracing, batch):
@@ -107,21 +119,32 @@ class Consumer:
         *others, parent = (delivery.headers for delivery in batch)
         name = f"consume {self.stream.name} {self.name.rpartition('_')[0] or self.name}"
         try:
-            with tracing.span(name, parent=parent, links=others, kind=SpanKind.CONSUMER):
+            with (
+                tracing.span(name, parent=parent, links=others, kind=SpanKind.CONSUMER),
+                _BATCHES.timing(stream=self.stream.name, consumer=self.name),
+            ):
                 await self.handle(batch)
         except Exception:
             logger.exception("A batch failed and will be retried", extra={"consumer": self.name})
             return False
         return True
 
+    async def _hold(self, messages: list[Msg]) -> None:
+        while True:
+            await asyncio.sleep(_ACK_WAIT_SECONDS / 3)
+            self._measure(messages)
+            with suppress(nats.errors.Error):
+                for message in messages:
+                    await message.in_progress()
+
+    def _measure(self, in_hand: list[Msg]) -> None:
+        lag, pending = 0.0, 0
+        if in_hand:
+            lag = max(time.time() - in_hand[0].metadata.timestamp.timestamp(), 0)
+            pending = len(in_hand) + in_hand[-1].metadata.num_pending
+        _LAG.set(lag, stream=self.stream.name, consumer=self.name)
+        _PENDING.set(pending, stream=self.stream.name, consumer=self.name)
+
 
 async def delete_consumer(stream: Stream, name: str) -> None:
     await stream.request(f"$JS.API.CONSUMER.DELETE.{stream.name}.{name}", b"", _NO_CONSUMER)
-
-
-async def _hold(messages: list[Msg]) -> None:
-    while True:
-        await asyncio.sleep(_ACK_WAIT_SECONDS / 3)
-        with suppress(nats.errors.Error):
-            for message in messages:
-                await message.in_progress()

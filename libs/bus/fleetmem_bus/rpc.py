@@ -15,6 +15,7 @@ from pydantic import BaseModel
 
 from fleetmem_contracts import subjects
 from fleetmem_contracts.errors import FleetmemError, Problem
+from fleetmem_telemetry.metrics import Timer
 from fleetmem_telemetry.tracing import Tracing, carrier
 
 logger = logging.getLogger(__name__)
@@ -26,6 +27,7 @@ _DEADLINE = "Fleetmem-Deadline"
 _PROBLEM = "Fleetmem-Problem"
 _DRAIN_SECONDS = 20
 _CLOCK_SKEW_SECONDS = 1
+_REQUESTS = Timer("requests", "Requests that a service answered over NATS.", "service", "operation")
 
 
 async def ask(
@@ -87,7 +89,10 @@ async def _answer(
         # The asker has been told that it failed. Doing it now could undo what they did next.
         return
     try:
-        with tracing.span(f"{service} {name}", parent=headers, kind=SpanKind.SERVER):
+        with (
+            tracing.span(f"{service} {name}", parent=headers, kind=SpanKind.SERVER),
+            _REQUESTS.timing(service=service, operation=name),
+        ):
             async with asyncio.timeout(min(seconds, 86_400)):
                 payload = (await responder(message.data)).model_dump_json().encode()
         if len(payload) < client.max_payload:

@@ -12,6 +12,9 @@ from fleetmem_contracts.messages import Answer, Call
 from fleetmem_contracts.operations.base import ArgumentsT, Operation, ResultT
 from fleetmem_runtime.runtime import Runtime
 from fleetmem_runtime.screening import screen
+from fleetmem_telemetry.metrics import Counter
+
+_DEGRADED = Counter("degraded", "Answers that lacked a stage.", "operation", "stage")
 
 
 @dataclass(frozen=True, slots=True)
@@ -35,6 +38,8 @@ class Handler(Generic[ArgumentsT, ResultT]):
         if isinstance(clean, FleetmemError):
             raise clean
         result = await self.handle(Request(call.caller, call.request_id, clean.arguments, clean.redactions))
+        for stage in {each.stage for each in getattr(result, "degraded", ())}:
+            _DEGRADED.add(operation=self.operation.name, stage=stage)
         return Answer(
             result=result.model_dump(mode="json"), memories=list(dict.fromkeys(result.memory_ids()))
         )

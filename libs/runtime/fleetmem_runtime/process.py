@@ -4,8 +4,8 @@ import asyncio
 import gc
 import logging
 import signal
-from collections.abc import Sequence
-from contextlib import AsyncExitStack
+from collections.abc import Callable, Sequence
+from contextlib import AbstractAsyncContextManager, AsyncExitStack, nullcontext
 from importlib.metadata import entry_points
 
 from fleetmem_bus import rpc, topology
@@ -40,8 +40,18 @@ async def run_services(names: Sequence[str]) -> None:
     services: dict[str, Service] = {name: entry_points(group=_GROUP)[name].load() for name in names}
     configure_logs(settings.log_level)
     hasher = Hasher(settings.hash_key.get_secret_value())
+    serving: set[str] = set()
+
+    def readiness() -> dict[str, bool]:
+        return {name: name in serving and client.is_connected for name in names}
+
     try:
-        async with connect(bus) as client, AsyncExitStack() as resources, AsyncExitStack() as stack:
+        async with (
+            _monitoring(settings, readiness),
+            connect(bus) as client,
+            AsyncExitStack() as resources,
+            AsyncExitStack() as stack,
+        ):
             await topology.check(client, hasher.fingerprint)
             shared = Shared(resources)
             for name, serve in services.items():
@@ -50,12 +60,25 @@ async def run_services(names: Sequence[str]) -> None:
                 runtime = Runtime(name, client, Log(client), hasher, limits, settings, tracing, shared)
                 await stack.enter_async_context(serve(runtime))
                 await stack.enter_async_context(rpc.answering(client, tracing, name, {"ping": _pong}))
+                serving.add(name)
                 logger.info("Started", extra={"service": name})
             # What was imported lives for good; scanning it would only add pauses to requests.
             gc.freeze()
             await _stop_signal()
+            serving.clear()
     except* FleetmemError as group:
         raise _first(group) from None
+
+
+def _monitoring(
+    settings: ProcessSettings, readiness: Callable[[], dict[str, bool]]
+) -> AbstractAsyncContextManager[None]:
+    if settings.metrics_port is None:
+        return nullcontext()
+    # Imported here so that a process with no port loads no web server.
+    from fleetmem_runtime.monitor import monitoring
+
+    return monitoring(settings.metrics_host, settings.metrics_port, readiness)
 
 
 def _first(error: BaseException) -> BaseException:

@@ -13,8 +13,10 @@ from fleetmem_contracts.errors import FleetmemError
 from fleetmem_contracts.fields import Screening
 from fleetmem_contracts.messages import Screen, Screened, ScreenedValue
 from fleetmem_contracts.operations.base import Arguments, ArgumentsT
+from fleetmem_telemetry.metrics import Counter
 
 _SECONDS = 30
+_REDACTIONS = Counter("redactions", "Findings removed from arguments.", "kind")
 
 
 @dataclass(frozen=True, slots=True)
@@ -28,6 +30,9 @@ async def screen(client: Client, batch: Sequence[ArgumentsT]) -> list[Clean[Argu
     if not any(texts):
         return [Clean(arguments, {}) for arguments in batch]
     screened = await rpc.ask(client, "redaction", "screen", Screen(values=texts), Screened, _SECONDS)
+    for value in screened.values:
+        for kind, count in value.redactions.items():
+            _REDACTIONS.add(count, kind=kind)
     return [_cleaned(*each) for each in zip(batch, texts, screened.values, strict=True)]
 
 

@@ -26,6 +26,14 @@ class ProcessSettings(BaseSettings):
     log_level: Literal["debug", "info", "warning", "error"] = Field(
         "info", description="Of fleetmem's own logs."
     )
+    metrics_port: int | None = Field(
+        None,
+        ge=1,
+        le=65_534,
+        description="Where this process serves `/metrics`, `/healthz` and `/readyz`, with no key. Default: nowhere. "
+        "`fleetmem up` has two processes, and takes the next port too.",
+    )
+    metrics_host: str = Field("127.0.0.1", description="The address of that port.")
 
 
 def load(kind: type[SettingsT]) -> SettingsT:

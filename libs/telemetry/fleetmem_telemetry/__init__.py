@@ -1,1 +1,1 @@
-"""Traces and logs. Neither ever holds users' text."""
+"""Traces, metrics and logs. None of them ever holds users' text."""

@@ -13,8 +13,11 @@ from fleetmem_audit.domain.entries import stamp
 from fleetmem_contracts.audit.checkpoints import Checkpoint
 from fleetmem_contracts.audit.verifier import ChainVerifier
 from fleetmem_contracts.errors import FleetmemError
+from fleetmem_telemetry.metrics import Gauge
 
 logger = logging.getLogger(__name__)
+
+_UNSIGNED = Gauge("audit_unsigned_chains", "Chains that the last round of checkpoints could not sign.")
 
 
 class Notary:
@@ -55,16 +58,19 @@ class Notary:
         return await self.sign(verifier, held)
 
     async def sign_grown(self, chains: Chains) -> None:
+        failures = 0
         for tenant in list(chains.unsigned):
             chains.unsigned.discard(tenant)
             try:
                 await self.checkpoint(chains.of(tenant))
             except FleetmemError as error:
                 logger.error("No checkpoint was made", extra={"tenant": tenant, "cause": str(error)})
+                failures += 1
                 chains.unsigned.add(tenant)
             except asyncio.CancelledError:
                 chains.unsigned.add(tenant)
                 raise
+        _UNSIGNED.set(failures)
 
     async def run(self, chains: Chains, seconds: float) -> None:
         while True:

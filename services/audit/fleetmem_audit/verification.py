@@ -13,8 +13,10 @@ from fleetmem_contracts import subjects
 from fleetmem_contracts.audit.records import AuditRecord, sha256
 from fleetmem_contracts.audit.verifier import ChainVerifier, Findings
 from fleetmem_contracts.operations.audit import Verification
+from fleetmem_telemetry.metrics import Counter
 
 _GAPS_AT_ONCE = 64
+_DISCREPANCIES = Counter("audit_discrepancies", "Problems that verifications found.")
 
 
 async def verify(chain: Chain, notary: Notary, log: Stream, settled: int) -> Verification:
@@ -42,6 +44,7 @@ async def verify(chain: Chain, notary: Notary, log: Stream, settled: int) -> Ver
             await asyncio.sleep(0)
         verifier.finish()
         await comparison.finish(settled)
+    _DISCREPANCIES.add(findings.count)
     if not findings.count:
         await notary.sign(verifier, held)
     return Verification(

@@ -19,14 +19,15 @@ from fleetmem_gateway.bodies import Bodies
 from fleetmem_gateway.domain.sites import Sites, origin_of
 from fleetmem_gateway.door import Door
 from fleetmem_gateway.edge import Edge
+from fleetmem_gateway.gauges import watch_streams
 from fleetmem_gateway.health import Health
-from fleetmem_gateway.listener import listening
 from fleetmem_gateway.mcp_endpoint import McpEndpoint
 from fleetmem_gateway.pages import Pages
 from fleetmem_gateway.problems import problem_response
 from fleetmem_gateway.recorder import Recorder
 from fleetmem_gateway.rest import Rest
 from fleetmem_gateway.settings import GatewaySettings
+from fleetmem_runtime.listener import listening
 from fleetmem_runtime.runtime import Runtime
 from fleetmem_runtime.settings import load
 
@@ -51,11 +52,12 @@ async def serve(runtime: Runtime) -> AsyncIterator[None]:
         Route("/docs", pages.docs),
     ]
     app = _application(routes, settings, recorder)
+    watching = [watch_streams(runtime.client)] if runtime.settings.metrics_port else []
     try:
         async with (
-            runtime.background(recorder.run()),
+            runtime.background(recorder.run(), *watching),
             mcp.running(),
-            listening(app, settings.host, settings.port),
+            listening(app, settings.host, settings.port, "FLEETMEM_HOST or FLEETMEM_PORT"),
         ):
             yield
     finally:

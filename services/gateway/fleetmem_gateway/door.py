@@ -22,7 +22,7 @@ from fleetmem_contracts.operations import registry
 from fleetmem_gateway.domain.capacity import Capacity
 from fleetmem_gateway.domain.rates import Rates
 from fleetmem_gateway.domain.retries import advised, is_repeatable
-from fleetmem_gateway.recorder import Recorder, Visit, new_request_id
+from fleetmem_gateway.recorder import CALLS, Recorder, Visit, new_request_id
 from fleetmem_runtime.runtime import Runtime
 
 logger = logging.getLogger(__name__)
@@ -66,7 +66,10 @@ class Door:
         self.pace(caller, name)
         visit, request_id = Visit.of(name, caller), new_request_id()
         parent = {"traceparent": traceparent} if traceparent else {}
-        with self._runtime.tracing.span(f"gateway {visit.operation}", parent=parent, kind=SpanKind.SERVER):
+        with (
+            self._runtime.tracing.span(f"gateway {visit.operation}", parent=parent, kind=SpanKind.SERVER),
+            CALLS.timing(operation=visit.operation),
+        ):
             memories: list[str] = []
             safe = True
             try:
@@ -110,8 +113,10 @@ class Door:
     async def record_malformed(self, caller: Caller, name: str, outcome: str) -> None:
         """For a request that its transport could not turn into a call."""
         self.pace(caller, name)
+        visit = Visit.of(name, caller)
+        CALLS.outcomes.add(operation=visit.operation, outcome=outcome)
         try:
-            await self._recorder.write(Visit.of(name, caller).record(new_request_id(), outcome))
+            await self._recorder.write(visit.record(new_request_id(), outcome))
         except FleetmemError as error:
             raise advised(error, safe=True) from None
 

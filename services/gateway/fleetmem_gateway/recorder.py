@@ -14,6 +14,7 @@ from fleetmem_contracts.callers import Caller
 from fleetmem_contracts.errors import FleetmemError
 from fleetmem_contracts.messages import AccessRecord
 from fleetmem_contracts.operations import registry
+from fleetmem_telemetry.metrics import Timer
 from fleetmem_telemetry.tracing import current_trace_id
 
 logger = logging.getLogger(__name__)
@@ -22,6 +23,7 @@ UNKNOWN = "unknown"
 """Stands for a name that no operation has, which is a caller's text and so is never recorded."""
 MAX_HELD = 1_000
 """The kinds of refusal counted apart, and the records kept whole, while they wait."""
+CALLS = Timer("calls", "Calls to the gateway, refusals included.", "operation")
 
 
 class Visit(NamedTuple):
@@ -74,12 +76,17 @@ class Recorder:
         if len(self._held) < MAX_HELD:
             self._held[record.request_id] = record
         else:
-            self.count(
+            self._tally(
                 Visit(record.operation, record.tenant, record.principal, record.key_id), record.outcome
             )
 
     def count(self, visit: Visit, outcome: str) -> None:
-        """For refusals that come in floods. Past the bound, the count is kept and the caller's name is not."""
+        """For refusals that come in floods."""
+        CALLS.outcomes.add(operation=visit.operation, outcome=outcome)
+        self._tally(visit, outcome)
+
+    def _tally(self, visit: Visit, outcome: str) -> None:
+        """Past the bound, the count is kept and the caller's name is not."""
         if len(self._counts) >= MAX_HELD and (visit, outcome) not in self._counts:
             visit = Visit()
         self._counts[visit, outcome] += 1

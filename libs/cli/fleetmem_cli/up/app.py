@@ -32,6 +32,7 @@ FRONT = ("redaction", "ingest", "audit", "gateway")
 BACK = ("indexing", "retrieval")
 """They share the embedded indexes, whose work would stall requests if the gateway shared their process."""
 _KEY_MAKERS = ("redaction", "ingest")
+_METRICS_PORT = "FLEETMEM_METRICS_PORT"
 _FOUNDER = Caller(tenant="default", principal="fleetmem", role="operator")
 # -P: a file in the current folder must not stand in for a module.
 _PYTHON = (sys.executable, "-P", "-m")
@@ -163,7 +164,10 @@ class _Supervisor:
         await makers.stop()
 
     def _services(self, names: Sequence[str]) -> Child:
-        child = Child(names, [*_PYTHON, "fleetmem_cli", "run", *names], self._environment, self._record)
+        environment = self._environment
+        if names == BACK and (port := environment.get(_METRICS_PORT, "")).isdecimal():
+            environment = environment | {_METRICS_PORT: str(int(port) + 1)}
+        child = Child(names, [*_PYTHON, "fleetmem_cli", "run", *names], environment, self._record)
         self._workers.append(child)
         return child
 

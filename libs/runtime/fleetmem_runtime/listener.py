@@ -24,8 +24,8 @@ class _Server(uvicorn.Server):
 
 
 @asynccontextmanager
-async def listening(app: ASGIApp, host: str, port: int) -> AsyncIterator[None]:
-    """On leaving, takes no more requests and finishes those in hand."""
+async def listening(app: ASGIApp, host: str, port: int, settings: str) -> AsyncIterator[None]:
+    """On leaving, takes no more requests and finishes those in hand. `settings` names where the address is set."""
     server = _Server(
         uvicorn.Config(
             app,
@@ -41,7 +41,7 @@ async def listening(app: ASGIApp, host: str, port: int) -> AsyncIterator[None]:
             timeout_graceful_shutdown=_DRAIN_SECONDS,
         )
     )
-    with _bound(host, port) as listener:
+    with _bound(host, port, settings) as listener:
         serving = asyncio.create_task(server.serve([listener]))
         try:
             yield
@@ -50,7 +50,7 @@ async def listening(app: ASGIApp, host: str, port: int) -> AsyncIterator[None]:
             await serving
 
 
-def _bound(host: str, port: int) -> socket.socket:
+def _bound(host: str, port: int, settings: str) -> socket.socket:
     try:
         listener = socket.create_server(
             (host, port), family=socket.AF_INET6 if ":" in host else socket.AF_INET
@@ -59,7 +59,7 @@ def _bound(host: str, port: int) -> socket.socket:
         cause = os.strerror(error.errno) if error.errno and error.errno > 0 else "Unknown host"
         raise FleetmemError(
             "unavailable",
-            f"Cannot listen on {host} port {port}: {cause}. Set FLEETMEM_HOST or FLEETMEM_PORT.",
+            f"Cannot listen on {host} port {port}: {cause}. Set {settings}.",
         ) from None
     listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
     return listener
