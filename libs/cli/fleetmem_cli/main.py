@@ -7,7 +7,9 @@ from typing import Any
 import click
 
 from fleetmem_cli import commands
+from fleetmem_cli.output import AS_JSON, show, visible
 from fleetmem_contracts.errors import FleetmemError
+from fleetmem_contracts.operations import registry
 
 
 def _written() -> list[str]:
@@ -16,20 +18,35 @@ def _written() -> list[str]:
 
 class _Commands(click.Group):
     def list_commands(self, ctx: click.Context) -> list[str]:
-        return sorted(name.replace("_", "-") for name in _written())
+        return sorted({name.replace("_", "-") for name in (*_written(), *registry())})
 
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
         name = cmd_name.replace("-", "_")
         if name in _written():
             command: click.Command = importlib.import_module(f"{commands.__name__}.{name}").command
             return command
-        return None
+        from fleetmem_cli.operations import command_for
+
+        return command_for(registry()[name]) if name in registry() else None
+
+    def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
+        sections: dict[str, list[tuple[str, str]]] = {"Commands": [], "Operations (core)": []}
+        for name in self.list_commands(ctx):
+            operation = registry().get(name.replace("-", "_"))
+            if command := self.get_command(ctx, name):
+                title = f"Operations ({operation.toolset})" if operation else "Commands"
+                sections.setdefault(title, []).append((name, command.get_short_help_str(70)))
+        for title, rows in sections.items():
+            with formatter.section(title):
+                formatter.write_dl(rows)
 
     def invoke(self, ctx: click.Context) -> Any:
         try:
             return super().invoke(ctx)
         except FleetmemError as error:
-            raise click.ClickException(error.detail) from None
+            if ctx.meta.get(AS_JSON):
+                show(error.problem.model_dump(exclude_none=True), as_json=True)
+            raise click.ClickException(visible(error.detail)) from None
 
 
 @click.group(cls=_Commands, context_settings={"help_option_names": ["-h", "--help"]})

@@ -1,0 +1,52 @@
+"""How a command finds its gateway and its key."""
+
+from fleetmem import Client
+from fleetmem.endpoint import DEFAULT_URL, Endpoint, base_url
+from fleetmem_cli.folder import DataFolder, read_key
+from fleetmem_cli.settings import CommandSettings
+from fleetmem_contracts.callers import includes
+from fleetmem_contracts.errors import FleetmemError
+from fleetmem_contracts.fields import Role
+
+
+def client(role: Role = "writer") -> Client:
+    """`role` is what the command needs. It only chooses between the two keys of the local `fleetmem up`."""
+    found = endpoint(role)
+    return Client(found.url, found.key)
+
+
+def endpoint(role: Role = "writer") -> Endpoint:
+    """A key from the data folder is sent only to the `fleetmem up` that runs on that folder now."""
+    settings = CommandSettings()
+    key = settings.key.get_secret_value() if settings.key else None
+    if settings.url and key:
+        return Endpoint.at(settings.url, key)
+    folder = local_folder()
+    local = _running_at(folder)
+    if settings.url and base_url(settings.url).replace("//localhost:", "//127.0.0.1:") != local:
+        raise FleetmemError(
+            "unauthenticated", "FLEETMEM_URL is not a `fleetmem up` that runs here, so set FLEETMEM_KEY too."
+        )
+    if local:
+        file = folder.agent_key if includes("writer", role) else folder.admin_key
+        return Endpoint.at(local, key or read_key(file))
+    if key and not settings.data:
+        return Endpoint.at(DEFAULT_URL, key)
+    raise FleetmemError(
+        "unavailable",
+        f"fleetmem is not running on {folder.path}. Start `fleetmem up`, or set FLEETMEM_URL and FLEETMEM_KEY.",
+    )
+
+
+def local_folder() -> DataFolder:
+    """FLEETMEM_DATA; or else the folder last started, unless only the default one is running."""
+    named = CommandSettings().data
+    usual, last = DataFolder.at(named), DataFolder.last_started()
+    if named or last is None or not last.path.exists() or (_running_at(usual) and not _running_at(last)):
+        return usual
+    return last
+
+
+def _running_at(folder: DataFolder) -> str | None:
+    instance = folder.instance()
+    return instance.url if instance and instance.running else None

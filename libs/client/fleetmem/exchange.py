@@ -1,0 +1,140 @@
+"""One call and its retries, without I/O, so that both clients follow the same rules."""
+
+import random
+import uuid
+from collections.abc import Iterable, Mapping
+from functools import cache
+from typing import Any
+from urllib.parse import quote
+
+import httpx
+from pydantic import BaseModel, ValidationError
+from pydantic_core import PydanticSerializationError, from_json, to_json
+
+from fleetmem.endpoint import Endpoint
+from fleetmem_contracts.errors import Code, FleetmemError, Problem
+from fleetmem_contracts.limits import Limits
+from fleetmem_contracts.operations import registry
+from fleetmem_contracts.operations.base import Operation
+from fleetmem_contracts.schemas.flat import Schema, input_schema
+
+_KEY = "idempotency_key"
+_CONNECT_SECONDS = 5
+_SLACK_SECONDS = 15
+"""Added to the gateway's own deadline, so that its error, which says more, comes first."""
+_UNKNOWN_SECONDS = 120
+_FIRST_PAUSE, _LONGEST_PAUSE, _LONGEST_ADVICE = 0.2, 5, 30
+_NEVER_SENT = (httpx.ConnectError, httpx.ConnectTimeout, httpx.PoolTimeout)
+_PROXY_CODES: dict[int, Code] = {
+    401: "unauthenticated",
+    403: "forbidden",
+    413: "too_large",
+    429: "rate_limited",
+}
+
+
+@cache
+def arguments_schema(operation: Operation[Any, Any]) -> Schema:
+    """With the default limits: only the gateway knows, and enforces, the ones in force."""
+    return input_schema(operation.arguments, Limits.model_construct())
+
+
+class Exchange:
+    """Every attempt sends the same bytes, and so the same idempotency keys."""
+
+    def __init__(
+        self, endpoint: Endpoint, name: str, arguments: Mapping[str, Any], retries: int, timeout: float | None
+    ) -> None:
+        self._url = endpoint.url
+        self._retries = retries
+        self._attempts = 0
+        self._repeatable = False
+        seconds: float = _UNKNOWN_SECONDS
+        if operation := registry().get(name):
+            arguments, keyed = _with_keys(arguments, arguments_schema(operation))
+            self._repeatable = keyed or operation.idempotent or operation.effect == "reads"
+            seconds = operation.seconds
+        seconds = timeout or seconds + _SLACK_SECONDS
+        self.request: dict[str, Any] = {
+            "url": f"{endpoint.url}/v1/{quote(name, safe='')}",
+            "content": _encoded(arguments),
+            "headers": {**endpoint.headers, "Content-Type": "application/json"},
+            "timeout": httpx.Timeout(seconds, connect=min(seconds, _CONNECT_SECONDS)),
+        }
+
+    def settle(self, outcome: httpx.Response | httpx.RequestError) -> dict[str, Any] | float:
+        """The result, or else the seconds to wait before another attempt. Raises when there will be none."""
+        if isinstance(outcome, httpx.RequestError):
+            cause = f"No answer from {self._url} ({str(outcome) or type(outcome).__name__})."
+            error = self._outage(cause, sent=not isinstance(outcome, _NEVER_SENT))
+        elif outcome.is_success and (result := _object(outcome.content)) is not None:
+            return result
+        else:
+            error = self._refusal(outcome)
+        self._attempts += 1
+        advice = error.retry_after
+        if advice is None or advice > _LONGEST_ADVICE or self._attempts > self._retries:
+            raise error
+        backoff = min(_FIRST_PAUSE * 2.0 ** min(self._attempts - 1, 16), _LONGEST_PAUSE)
+        return max(advice, backoff) * random.uniform(1, 1.3)
+
+    def _refusal(self, response: httpx.Response) -> FleetmemError:
+        try:
+            # The gateway gives `retry_after` only when a retry is safe.
+            return FleetmemError.from_problem(Problem.model_validate_json(response.content))
+        except ValidationError:
+            status = response.status_code
+        cause = f"{self._url} answered {status}, and not as a fleetmem gateway does."
+        if status >= 500:
+            return self._outage(cause, sent=True)
+        advice = response.headers.get("retry-after", "")
+        pause = float(advice) if advice.isascii() and advice.isdigit() else 1
+        code = _PROXY_CODES.get(status, "unavailable")
+        return FleetmemError(code, f"{cause} Check the URL and any proxy.", pause if status == 429 else None)
+
+    def _outage(self, cause: str, sent: bool) -> FleetmemError:
+        if sent and not self._repeatable:
+            return FleetmemError("unavailable", f"{cause} The call may have taken effect, so check first.")
+        return FleetmemError("unavailable", cause, _FIRST_PAUSE)
+
+
+def _with_keys(arguments: Mapping[str, Any], schema: Schema) -> tuple[dict[str, Any], bool]:
+    """A copy with a key wherever one is taken and none was given, and whether any is taken."""
+    keyed, properties = dict(arguments), schema.get("properties", {})
+    if _KEY in properties:
+        if keyed.get(_KEY) is None:
+            keyed[_KEY] = uuid.uuid4().hex
+        return keyed, True
+    for name, field in properties.items():
+        items = keyed.get(name)
+        if _KEY in field.get("items", {}).get("properties", ()) and _is_series(items):
+            keyed[name] = [_item_with_key(item, field["items"]) for item in keyed[name]]
+            return keyed, True
+    return keyed, False
+
+
+def _is_series(value: object) -> bool:
+    return isinstance(value, Iterable) and not isinstance(value, str | bytes | Mapping)
+
+
+def _item_with_key(item: object, schema: Schema) -> object:
+    if isinstance(item, BaseModel):
+        item = item.model_dump(exclude_unset=True)
+    return _with_keys(item, schema)[0] if isinstance(item, Mapping) else item
+
+
+def _encoded(arguments: Mapping[str, Any]) -> bytes:
+    try:
+        return to_json(arguments)
+    except (PydanticSerializationError, UnicodeError):
+        raise FleetmemError(
+            "invalid", "An argument is not JSON data, or holds text that is not valid Unicode."
+        ) from None
+
+
+def _object(body: bytes) -> dict[str, Any] | None:
+    try:
+        document = from_json(body)
+    except ValueError:
+        return None
+    return document if isinstance(document, dict) else None
