@@ -33,6 +33,8 @@ class Memory(State):
     author: str
     origin: Origin
     trust: Trust = "asserted"
+    doubt: str | None = None
+    """The rule by which it was quarantined."""
     importance: float
     occurred_at: datetime
     recorded_at: datetime
@@ -51,6 +53,11 @@ class Memory(State):
     """The event that holds the body; 0 in that event itself."""
     body: Body | None = None
 
+    @property
+    def text(self) -> Body:
+        assert self.body is not None, "only a memory that is loaded whole has its text"
+        return self.body
+
     def for_log(self) -> Self:
         return self.replace(body=None) if self.body_seq else self
 
@@ -60,6 +67,9 @@ class Memory(State):
 
     def has_ended(self, time: datetime) -> bool:
         return self.ends_at is not None and self.ends_at <= time
+
+    def holds_at(self, time: datetime) -> bool:
+        return self.valid_from <= time and not self.has_ended(time)
 
     def status_at(self, now: datetime) -> Literal["active", "superseded", "expired", "retracted"]:
         if self.status == "retracted":

@@ -102,11 +102,14 @@ class Signal(Result):
     contribution: float = Field(description="What it adds to the score.")
 
 
-class Hit(MemoryView):
+class Excerpt(MemoryView):
+    cut: bool = Field(False, description="Shortened to fit; get_memory has the whole.")
+
+
+class Hit(Excerpt):
     score: float
     matched_by: list[Arm]
     weak: bool = Field(description="Probably unrelated to the query.")
-    cut: bool = Field(description="content is an excerpt; get_memory has the whole.")
     explain: list[Signal] | None
 
 
@@ -148,6 +151,7 @@ class Listing(Served):
     memories: list[MemoryView]
     next_cursor: str | None
     degraded: list[Degradation]
+    withheld: dict[str, int]
 
 
 class SpaceSummary(Result):
@@ -175,6 +179,7 @@ RECALL = Operation(
     role="reader",
     toolset="core",
     effect="reads",
+    seconds=30,
 )
 GET_MEMORY = Operation(
     "get_memory",

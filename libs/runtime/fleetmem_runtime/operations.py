@@ -1,8 +1,11 @@
 """Serves a service's operations. Each call is authorised, validated and screened before its handler sees it."""
 
+import importlib
+import pkgutil
 from collections.abc import Awaitable, Callable, Iterable
 from contextlib import AbstractAsyncContextManager
 from dataclasses import dataclass
+from types import ModuleType
 from typing import Any, Generic
 
 from fleetmem_bus import rpc
@@ -23,6 +26,7 @@ class Request(Generic[ArgumentsT]):
     id: str
     arguments: ArgumentsT
     redactions: dict[str, int]
+    quarantine: str | None = None
 
 
 @dataclass(frozen=True)
@@ -37,12 +41,20 @@ class Handler(Generic[ArgumentsT, ResultT]):
         )
         if isinstance(clean, FleetmemError):
             raise clean
-        result = await self.handle(Request(call.caller, call.request_id, clean.arguments, clean.redactions))
+        result = await self.handle(
+            Request(call.caller, call.request_id, clean.arguments, clean.redactions, clean.quarantine)
+        )
         for stage in {each.stage for each in getattr(result, "degraded", ())}:
             _DEGRADED.add(operation=self.operation.name, stage=stage)
         return Answer(
             result=result.model_dump(mode="json"), memories=list(dict.fromkeys(result.memory_ids()))
         )
+
+
+def handlers_in(package: ModuleType, context: object) -> list[Handler[Any, Any]]:
+    """Each module of the package defines `handlers(context)`."""
+    names = (f"{package.__name__}.{found.name}" for found in pkgutil.iter_modules(package.__path__))
+    return [handler for name in names for handler in importlib.import_module(name).handlers(context)]
 
 
 def serving(runtime: Runtime, handlers: Iterable[Handler[Any, Any]]) -> AbstractAsyncContextManager[None]:

@@ -23,6 +23,8 @@ _REDACTIONS = Counter("redactions", "Findings removed from arguments.", "kind")
 class Clean(Generic[ArgumentsT]):
     arguments: ArgumentsT
     redactions: dict[str, int]
+    quarantine: str | None = None
+    """The rule by which a memory made of these arguments waits for review."""
 
 
 async def screen(client: Client, batch: Sequence[ArgumentsT]) -> list[Clean[ArgumentsT] | FleetmemError]:

@@ -1,0 +1,1 @@
+"""Projects LOG into the lexical and the vector index."""

@@ -1,0 +1,76 @@
+"""How a memory is described to an index, and asked for: all that a user wrote becomes a keyed hash."""
+
+from collections.abc import Iterable, Mapping
+from datetime import datetime
+from functools import lru_cache
+from typing import Literal
+
+from fleetmem_contracts.events.memories import Memory
+from fleetmem_contracts.hashing import Hasher
+from fleetmem_index.ports import Entry
+
+VERSION = 1
+"""Raised whenever an entry would differ, since an index built before must then be rebuilt."""
+
+Field = Literal["state", "trust", "kind", "tag", "about", "author", "session", "speaker", "tenant"]
+_FAR = 2**53
+
+
+def millis(time: datetime) -> int:
+    return round(time.timestamp() * 1_000_000) // 1_000
+
+
+class Vocabulary:
+    def __init__(self, hasher: Hasher) -> None:
+        self._hash = lru_cache(maxsize=65_536)(lambda *parts: hasher(*parts, length=16))
+
+    def label(self, tenant: str, field: Field, value: str) -> str:
+        return self._hash("label", tenant, field, value)
+
+    def terms(self, space: str, terms: Iterable[str]) -> list[str]:
+        """Hashed with their space, so that the index does not show what two spaces have in common."""
+        return [self._hash("term", space, term) for term in terms]
+
+    def weighted(self, spaces: Iterable[str], weights: Mapping[str, float]) -> dict[str, float]:
+        return {
+            term: weight
+            for space in spaces
+            for term, weight in zip(self.terms(space, weights), weights.values(), strict=True)
+        }
+
+    def entry(self, tenant: str, memory: Memory, version: int) -> Entry:
+        """Filters err on the side of matching: an index only nominates."""
+        body = memory.text
+        state = (
+            "retracted" if memory.status == "retracted" else "superseded" if memory.superseded_by else "live"
+        )
+        described: list[tuple[Field, str | None]] = [
+            ("tenant", tenant),
+            ("state", state),
+            ("trust", memory.trust),
+            ("kind", memory.kind),
+            ("author", memory.author),
+            ("about", body.about),
+            ("session", body.session),
+            *(("tag", tag) for tag in body.tags),
+        ]
+        return Entry(
+            id=memory.id,
+            version=version,
+            space=memory.space.id,
+            labels=[self.label(tenant, field, value) for field, value in described if value],
+            numbers={
+                "order": memory.body_seq,
+                "occurred": millis(memory.occurred_at),
+                # Text that has returned was also true before; superseded text leads to its successor.
+                "starts": -_FAR if memory.earlier else millis(memory.valid_from),
+                "ends": millis(memory.ends_at) if memory.ends_at and not memory.superseded_by else _FAR,
+            },
+            facts={
+                "session": self.label(tenant, "session", body.session) if body.session else "",
+                "speaker": self.label(tenant, "speaker", body.speaker) if body.speaker else "",
+                "occurred": millis(memory.occurred_at),
+                "importance": memory.importance,
+                "trust": memory.trust,
+            },
+        )

@@ -1,0 +1,100 @@
+"""The two indexes and the embedder, as indexing and retrieval share them."""
+
+from collections.abc import AsyncIterator
+from contextlib import AsyncExitStack, asynccontextmanager
+from dataclasses import dataclass
+from typing import Any
+
+from pydantic import BaseModel
+
+from fleetmem_bus.streams import Stream
+from fleetmem_contracts import subjects
+from fleetmem_contracts.errors import FleetmemError
+from fleetmem_contracts.operations.reading import Arm
+from fleetmem_index import vocabulary
+from fleetmem_index.ports import LexicalStore, Store, VectorStore
+from fleetmem_index.settings import IndexSettings
+from fleetmem_index.stores import lexical_store, vector_store
+from fleetmem_index.vocabulary import Vocabulary
+from fleetmem_runtime.runtime import Runtime
+from fleetmem_runtime.settings import load
+from fleetmem_text.analysis import ANALYSER_VERSION
+from fleetmem_text.embedding import Embedder, EmbedderUnavailable, open_embedder
+from fleetmem_text.settings import EmbeddingSettings
+
+ARMS: tuple[Arm, ...] = ("keyword", "vector")
+
+
+class Generation(BaseModel, frozen=True):
+    """One build of an index, with a consumer of LOG whose acknowledgements are its watermark."""
+
+    arm: Arm
+    name: str
+    model: str
+    """The embedding model's identity. Empty for the keyword index."""
+    layout: str
+
+    @property
+    def consumer(self) -> str:
+        return f"{self.arm}_{self.name}"
+
+
+class Generations(BaseModel, frozen=True):
+    """Of one index, as recorded in STATE."""
+
+    serving: Generation | None = None
+    building: Generation | None = None
+    retired: tuple[Generation, ...] = ()
+
+
+@dataclass(frozen=True)
+class Indexes:
+    lexical: LexicalStore
+    vector: VectorStore
+    embedder: Embedder
+    vocabulary: Vocabulary
+    state: Stream
+
+    def store(self, arm: Arm) -> Store[Any]:
+        return self.lexical if arm == "keyword" else self.vector
+
+    def generation(self, arm: Arm, name: str) -> Generation:
+        """As this process would build it."""
+        if arm == "keyword":
+            return Generation(arm=arm, name=name, model="", layout=f"{vocabulary.VERSION}.{ANALYSER_VERSION}")
+        return Generation(arm=arm, name=name, model=self.embedder.identity, layout=f"{vocabulary.VERSION}")
+
+    def fits(self, generation: Generation) -> bool:
+        return generation == self.generation(generation.arm, generation.name)
+
+    async def generations(self, arm: Arm) -> tuple[Generations, int]:
+        """With the sequence that `record` must expect."""
+        found = await self.state.last(_subject(arm))
+        return (Generations.model_validate_json(found.data), found.seq) if found else (Generations(), 0)
+
+    async def record(self, arm: Arm, generations: Generations, expected: int) -> None:
+        await self.state.append(_subject(arm), generations.model_dump_json().encode(), expected)
+
+
+def _subject(arm: Arm) -> str:
+    return subjects.of_stream(subjects.STATE, "index", arm)
+
+
+async def shared_indexes(runtime: Runtime) -> Indexes:
+    return await runtime.shared.get("indexes", lambda: _opened(runtime))
+
+
+@asynccontextmanager
+async def _opened(runtime: Runtime) -> AsyncIterator[Indexes]:
+    settings, data = load(IndexSettings), runtime.settings.data
+    async with AsyncExitStack() as stack:
+        try:
+            embedder = await open_embedder(load(EmbeddingSettings))
+        except EmbedderUnavailable as error:
+            raise FleetmemError("unavailable", str(error)) from None
+        stack.push_async_callback(embedder.close)
+        lexical, vector = lexical_store(settings, data), vector_store(settings, data)
+        stack.push_async_callback(lexical.close)
+        stack.push_async_callback(vector.close)
+        state = Stream(runtime.client, subjects.STATE)
+        yield Indexes(lexical, vector, embedder, Vocabulary(runtime.hasher), state)

@@ -1,0 +1,48 @@
+"""Rebuilding the indexes, and reporting on them."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Any
+
+from fleetmem_bus.streams import Stream
+from fleetmem_contracts.errors import FleetmemError
+from fleetmem_contracts.operations.indexes import INDEX_STATUS, REINDEX, IndexProgress, IndexReport, Reindex
+from fleetmem_contracts.operations.reading import Arm
+from fleetmem_index.ports import IndexUnavailable
+from fleetmem_indexing.keeper import Keeper
+from fleetmem_runtime.indexes import ARMS, Indexes
+from fleetmem_runtime.operations import Handler, Request
+
+
+@dataclass(frozen=True)
+class Upkeep:
+    log: Stream
+    indexes: Indexes
+    keepers: Mapping[Arm, Keeper]
+
+    def handlers(self) -> list[Handler[Any, Any]]:
+        return [Handler(REINDEX, self._reindex), Handler(INDEX_STATUS, self._report)]
+
+    async def _reindex(self, request: Request[Reindex]) -> IndexReport:
+        for arm in request.arguments.indexes or ARMS:
+            try:
+                await self.keepers[arm].rebuild()
+            except IndexUnavailable:
+                raise FleetmemError("unavailable", f"The {arm} index is out of reach.") from None
+        return await self._report(request)
+
+    async def _report(self, _: Request[Any]) -> IndexReport:
+        return IndexReport(
+            indexes=[await self._progress(arm) for arm in ARMS], log_position=await self.log.head()
+        )
+
+    async def _progress(self, arm: Arm) -> IndexProgress:
+        generations, _ = await self.indexes.generations(arm)
+        serving, building = generations.serving, generations.building
+        return IndexProgress(
+            index=arm,
+            model=serving.model or None if serving else None,
+            usable=serving is not None and self.indexes.fits(serving),
+            position=await self.log.handled(serving.consumer) if serving else 0,
+            rebuild_position=await self.log.handled(building.consumer) if building else None,
+        )

@@ -1,0 +1,63 @@
+"""From a caller's arguments to the memory that they ask for."""
+
+from datetime import datetime
+
+from fleetmem_contracts.callers import Caller
+from fleetmem_contracts.errors import FleetmemError
+from fleetmem_contracts.events.memories import Body, Memory
+from fleetmem_contracts.events.spaces import Space
+from fleetmem_contracts.operations.writing import Remember, Revise
+
+_OF_BODY = ("tags", "metadata", "about", "session", "speaker")
+_OF_MEMORY = ("importance", "occurred_at", "valid_from", "valid_until", "expires_at")
+
+
+def draft(memory_id: str, space: Space, caller: Caller, given: Remember, now: datetime) -> Memory:
+    if given.valid_from and given.valid_until and given.valid_until <= given.valid_from:
+        raise FleetmemError("invalid", "valid_until: must be later than valid_from.")
+    occurred_at = given.occurred_at or now
+    return Memory(
+        id=memory_id,
+        space=space,
+        kind=given.kind,
+        author=caller.principal,
+        origin=caller.origin,
+        importance=given.importance,
+        occurred_at=occurred_at,
+        recorded_at=now,
+        valid_from=given.valid_from or min(occurred_at, now, given.valid_until or now),
+        valid_until=given.valid_until,
+        expires_at=given.expires_at,
+        supersedes=given.supersedes,
+        body=Body(
+            content=given.content,
+            tags=list(dict.fromkeys(given.tags)),
+            metadata=given.metadata,
+            about=given.about,
+            session=given.session,
+            speaker=given.speaker,
+        ),
+    )
+
+
+def revision(old: Memory, given: Revise, now: datetime) -> Remember:
+    """What the old memory said about itself carries over."""
+    return Remember.model_construct(
+        {"content", "valid_from"} & given.model_fields_set,
+        content=given.content,
+        kind=old.kind,
+        importance=old.importance,
+        occurred_at=old.occurred_at if old.kind == "message" else None,
+        valid_from=given.valid_from or now,
+        expires_at=old.expires_at if old.expires_at and old.expires_at > now else None,
+        supersedes=old.id,
+        **{name: getattr(old.text, name) for name in _OF_BODY},
+    )
+
+
+def ignored(given: Remember, wanted: Memory, present: Memory) -> list[str]:
+    """The arguments that a duplicate gave, and that the stored memory does not have."""
+    differing = [name for name in _OF_MEMORY if getattr(wanted, name) != getattr(present, name)]
+    if present.body:
+        differing += [name for name in _OF_BODY if getattr(wanted.text, name) != getattr(present.body, name)]
+    return sorted(given.model_fields_set.intersection(differing))

@@ -1,0 +1,1 @@
+"""The operations that ingest performs. Each module defines `handlers(runtime)`."""

@@ -1,0 +1,85 @@
+"""Remembering, revising, forgetting and restoring."""
+
+from functools import partial
+from typing import Any
+
+from fleetmem_contracts.errors import FleetmemError
+from fleetmem_contracts.operations import writing
+from fleetmem_contracts.operations.writing import (
+    Changed,
+    Forget,
+    Refused,
+    Remember,
+    Remembered,
+    RememberedMany,
+    RememberMany,
+    Restore,
+    Revise,
+)
+from fleetmem_ingest.domain import drafts, memories
+from fleetmem_ingest.journal import now
+from fleetmem_ingest.writer import Writer
+from fleetmem_runtime.operations import Handler, Request
+from fleetmem_runtime.runtime import Runtime
+from fleetmem_runtime.screening import screen
+
+
+def handlers(runtime: Runtime) -> list[Handler[Any, Any]]:
+    return [
+        Handler(writing.REMEMBER, partial(remember, runtime)),
+        Handler(writing.REMEMBER_MANY, partial(remember_many, runtime)),
+        Handler(writing.REVISE, partial(revise, runtime)),
+        Handler(writing.FORGET, partial(forget, runtime)),
+        Handler(writing.RESTORE, partial(restore, runtime)),
+    ]
+
+
+async def remember(runtime: Runtime, request: Request[Remember]) -> Remembered:
+    return await Writer(runtime, request).remember(request.arguments)
+
+
+async def remember_many(runtime: Runtime, request: Request[RememberMany]) -> RememberedMany:
+    """An outage fails the whole call: going on would put later items ahead of the ones that failed."""
+    items = [_parsed(runtime, item) for item in request.arguments.items]
+    screened = iter(await screen(runtime.client, [item for item in items if isinstance(item, Remember)]))
+    results: list[Remembered | Refused] = []
+    for item in items:
+        clean = next(screened) if isinstance(item, Remember) else item
+        try:
+            if isinstance(clean, FleetmemError):
+                raise clean
+            one = Request(request.caller, request.id, clean.arguments, clean.redactions, clean.quarantine)
+            results.append(await remember(runtime, one))
+        except FleetmemError as error:
+            if error.code == "unavailable":
+                raise
+            results.append(Refused(error=error.problem))
+    return RememberedMany(results=results)
+
+
+def _parsed(runtime: Runtime, item: object) -> Remember | FleetmemError:
+    try:
+        return Remember.parse(item, runtime.limits)
+    except FleetmemError as error:
+        return error
+
+
+async def revise(runtime: Runtime, request: Request[Revise]) -> Remembered:
+    writer, given = Writer(runtime, request), request.arguments
+    return await writer.remember(drafts.revision(await writer.find(given.id), given, now()), given.reason)
+
+
+async def forget(runtime: Runtime, request: Request[Forget]) -> Changed:
+    writer, given = Writer(runtime, request), request.arguments
+    await writer.find(given.id, judging=True)
+    if not given.confirm:
+        raise FleetmemError("confirm_required", "Nothing was changed. Call again with confirm: true.")
+    memory = await writer.change(given.id, lambda it: memories.retract(it, request.caller, given.reason))
+    return Changed(id=memory.id, status=memory.status_at(now()))
+
+
+async def restore(runtime: Runtime, request: Request[Restore]) -> Changed:
+    writer, given = Writer(runtime, request), request.arguments
+    await writer.find(given.id, judging=True)
+    memory = await writer.change(given.id, lambda it: memories.restore(it, request.caller, given.reason))
+    return Changed(id=memory.id, status=memory.status_at(now()))

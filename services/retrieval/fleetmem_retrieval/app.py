@@ -1,0 +1,30 @@
+"""Wires the retrieval service."""
+
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
+
+from fleetmem_retrieval import handlers
+from fleetmem_retrieval.arms import IndexReader
+from fleetmem_retrieval.context import Context
+from fleetmem_retrieval.settings import RetrievalSettings
+from fleetmem_runtime.indexes import shared_indexes
+from fleetmem_runtime.operations import handlers_in, serving
+from fleetmem_runtime.runtime import Runtime
+from fleetmem_runtime.settings import load
+
+
+@asynccontextmanager
+async def serve(runtime: Runtime) -> AsyncIterator[None]:
+    settings, indexes, log = load(RetrievalSettings), await shared_indexes(runtime), runtime.log.stream
+    context = Context(
+        runtime,
+        settings,
+        indexes,
+        IndexReader(log, indexes, "keyword", settings),
+        IndexReader(log, indexes, "vector", settings),
+    )
+    async with (
+        runtime.background(context.lexical.run(), context.vector.run()),
+        serving(runtime, handlers_in(handlers, context)),
+    ):
+        yield

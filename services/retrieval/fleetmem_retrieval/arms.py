@@ -1,0 +1,140 @@
+"""One index, as a read sees it: how current it is, and what to say when it is not."""
+
+import asyncio
+import logging
+from collections.abc import Awaitable, Sequence
+from dataclasses import dataclass
+from typing import Generic, TypeVar
+
+from fleetmem_bus.streams import Stream
+from fleetmem_contracts import subjects
+from fleetmem_contracts.errors import FleetmemError
+from fleetmem_contracts.operations.reading import Arm, Degradation
+from fleetmem_index.ports import IndexMissing, IndexUnavailable
+from fleetmem_retrieval.settings import RetrievalSettings
+from fleetmem_runtime.indexes import Generation, Indexes
+from fleetmem_text.embedding import EmbedderUnavailable
+
+logger = logging.getLogger(__name__)
+
+T = TypeVar("T")
+AnswerT = TypeVar("AnswerT")
+_FAR_BEHIND: dict[Arm, int] = {"keyword": 20_000, "vector": 1_000}
+"""Events. An index so far behind will not catch up while a caller waits."""
+_REFRESH_SECONDS = 1
+
+
+class StageFailed(Exception):
+    def __init__(self, stage: str, reason: str) -> None:
+        super().__init__(stage, reason)
+        self.degradation = Degradation(stage=stage, reason=reason)
+
+
+@dataclass
+class _Serving:
+    generation: Generation
+    watermark: int = 0
+
+
+@dataclass(frozen=True)
+class Reading(Generic[T]):
+    """An index that has caught up with some spaces, or says in `lag` that it has not."""
+
+    arm: Arm
+    index: T
+    lag: list[Degradation]
+    seconds: float
+
+    async def ask(self, question: Awaitable[AnswerT]) -> AnswerT:
+        return await staged(self.arm, self.seconds, question)
+
+
+async def staged(stage: str, seconds: float, work: Awaitable[T]) -> T:
+    """Turns an outage or a silence into `StageFailed`."""
+    try:
+        async with asyncio.timeout(seconds):
+            return await work
+    except TimeoutError:
+        raise StageFailed(stage, f"No answer within {seconds:g} s.") from None
+    except EmbedderUnavailable as error:
+        raise StageFailed(stage, f"The embedder failed: {error}") from None
+    except IndexMissing:
+        raise StageFailed(stage, "The index is missing, and is being rebuilt from the log.") from None
+    except IndexUnavailable as error:
+        logger.warning("An index failed", extra={"index": stage, "cause": str(error)})
+        raise StageFailed(stage, "The index is out of reach.") from None
+
+
+class IndexReader(Generic[T]):
+    def __init__(self, log: Stream, indexes: Indexes, arm: Arm, settings: RetrievalSettings) -> None:
+        self._log = log
+        self._indexes = indexes
+        self._arm = arm
+        self._settings = settings
+        self._serving: _Serving | None = None
+
+    async def run(self) -> None:
+        """Follows rebuilds, and keeps the watermark near the log's end, where looking past it is cheap."""
+        while True:
+            try:
+                if serving := await self._find():
+                    await self._advance(serving)
+            except FleetmemError as error:
+                logger.warning(
+                    "A watermark is out of reach", extra={"index": self._arm, "cause": error.detail}
+                )
+            await asyncio.sleep(_REFRESH_SECONDS)
+
+    async def reading(self, tenant: str, spaces: Sequence[str] | None) -> Reading[T]:
+        """Waits briefly for the writes to these spaces, or to the tenant. Raises `StageFailed`."""
+        seconds = self._settings.stage_seconds
+        serving, index = await staged(self._arm, seconds, self._open())
+        patterns = [subjects.aggregate("memory", tenant, space, "*") for space in (spaces or ["*"])]
+        lag = Degradation(
+            stage=self._arm, reason="The index lags behind the log: recent writes may be missing."
+        )
+        return Reading(self._arm, index, [] if await self._catch_up(serving, patterns) else [lag], seconds)
+
+    async def _open(self) -> tuple[_Serving, T]:
+        store = self._indexes.store(self._arm)
+        if (serving := self._serving) and self._indexes.fits(serving.generation):
+            try:
+                return serving, await store.open(serving.generation.name)
+            except IndexMissing:
+                pass
+        if (serving := await self._find()) is None:
+            raise IndexMissing
+        if not self._indexes.fits(serving.generation):
+            raise StageFailed(
+                self._arm,
+                "The index was built with another embedding model or release: run `fleetmem reindex`.",
+            )
+        return serving, await store.open(serving.generation.name)
+
+    async def _find(self) -> _Serving | None:
+        generation = (await self._indexes.generations(self._arm))[0].serving
+        if generation and (self._serving is None or self._serving.generation != generation):
+            self._serving = _Serving(generation)
+        return self._serving
+
+    async def _advance(self, serving: _Serving) -> None:
+        serving.watermark = max(await self._log.handled(serving.generation.consumer), serving.watermark)
+
+    async def _catch_up(self, serving: _Serving, patterns: list[str]) -> bool:
+        clock = asyncio.get_running_loop().time
+        deadline, pause = clock() + self._settings.lag_seconds, 0.001
+        head = await self._log.head()
+        while serving.watermark < head:
+            after = serving.watermark
+            found = await asyncio.gather(*(self._log.next(pattern, after) for pattern in patterns))
+            waiting = [record.seq for record in found if record and record.seq <= head]
+            if not waiting:
+                break
+            await self._advance(serving)
+            while serving.watermark < max(waiting):
+                if clock() > deadline or max(waiting) - serving.watermark > _FAR_BEHIND[self._arm]:
+                    return False
+                await asyncio.sleep(pause)
+                pause = min(pause * 1.5, 0.05)
+                await self._advance(serving)
+        return True

@@ -1,0 +1,74 @@
+"""Fits memories into a token budget. Tokens are estimated from bytes, on the high side for text."""
+
+from collections.abc import Callable, Sequence
+from typing import TypeVar
+
+from fleetmem_contracts.operations.reading import Excerpt
+
+ExcerptT = TypeVar("ExcerptT", bound=Excerpt)
+
+_TEXT_BYTES = 3
+_STRUCTURE_BYTES = 4
+_LEAST_TEXT = 60
+"""Fewer hits are given before any is cut below this many tokens."""
+_CUT = "[…]"
+
+
+def fit(
+    items: Sequence[ExcerptT], tokens: int, focus: Callable[[ExcerptT, int], int] = lambda *_: 0
+) -> list[ExcerptT]:
+    """Cuts the longest, then drops the last. The first is always given, if need be with all the budget as text.
+
+    `focus(item, width)` is the place in its content on which an excerpt of about that width is centred.
+    """
+    needs: list[int] = []
+    spare, least = tokens, 0
+    for item in items:
+        frame, need = _frame(item), _text(item)
+        if needs and least + min(need, _LEAST_TEXT) > spare - frame:
+            break
+        needs.append(need)
+        spare, least = spare - frame, least + min(need, _LEAST_TEXT)
+    share = _share(needs, max(spare, min(tokens, _LEAST_TEXT)))
+    return [
+        item if need <= share else _cut(item, share, focus) for item, need in zip(items, needs, strict=False)
+    ]
+
+
+def _frame(item: Excerpt) -> int:
+    return len(item.model_dump_json(exclude={"content", "tags", "metadata"}).encode()) // _STRUCTURE_BYTES + 1
+
+
+def _text(item: Excerpt) -> int:
+    return len(item.model_dump_json(include={"content", "tags", "metadata"}).encode()) // _TEXT_BYTES + 1
+
+
+def _share(needs: Sequence[int], tokens: int) -> int:
+    """The most that each may have, when those that need less leave the rest to the others."""
+    for place, need in enumerate(sorted(needs)):
+        if need > (share := tokens // (len(needs) - place)):
+            return share
+        tokens -= need
+    return max(needs, default=0)
+
+
+def _cut(item: ExcerptT, tokens: int, focus: Callable[[ExcerptT, int], int]) -> ExcerptT:
+    content = item.content or ""
+    cut = item.model_copy(update={"content": "", "cut": True})
+    bulky: tuple[dict[str, object], ...] = ({"metadata": {}}, {"tags": []})
+    for emptied in bulky:
+        if _text(cut) > tokens // 2:
+            cut = cut.model_copy(update=emptied)
+    width = tokens * _TEXT_BYTES
+    centre = focus(item, width * 2 // 3) if len(content) > width // 4 else 0
+    while True:
+        cut.content = _window(content, centre, width) if item.content is not None else None
+        if (size := _text(cut)) <= tokens or width <= 1:
+            return cut
+        width = max(min(width, len(content)) * tokens // size - 1, 1)
+
+
+def _window(text: str, centre: int, width: int) -> str:
+    start = max(min(centre - width // 2, len(text) - width), 0)
+    end = start + width
+    return f"{_CUT * (start > 0)}{text[start:end]}{_CUT * (end < len(text))}"

@@ -1,0 +1,1 @@
+"""The operations that retrieval performs. Each module defines `handlers(context)`."""

@@ -1,0 +1,115 @@
+"""Reading by id, listing, and `whoami`."""
+
+from functools import partial
+from typing import Any
+
+from fleetmem_bus.log import Log
+from fleetmem_contracts.events.spaces import Space
+from fleetmem_contracts.operations import reading
+from fleetmem_contracts.operations.reading import (
+    Degradation,
+    Filters,
+    GetMemory,
+    HistoryEntry,
+    Identity,
+    Listing,
+    ListMemories,
+    MemoryWithHistory,
+    SpaceSummary,
+    WhoAmI,
+)
+from fleetmem_retrieval import paging
+from fleetmem_retrieval.arms import StageFailed
+from fleetmem_retrieval.context import Context
+from fleetmem_retrieval.domain.filters import When, index_filter
+from fleetmem_retrieval.gate import Gate, Judged
+from fleetmem_runtime.operations import Handler, Request
+
+_MAX_HISTORY = 1_000
+_MAX_SPACES = 1_000
+
+
+def handlers(context: Context) -> list[Handler[Any, Any]]:
+    return [
+        Handler(reading.GET_MEMORY, partial(get_memory, context)),
+        Handler(reading.LIST_MEMORIES, partial(list_memories, context)),
+        Handler(reading.WHOAMI, partial(whoami, context)),
+    ]
+
+
+async def get_memory(context: Context, request: Request[GetMemory]) -> MemoryWithHistory:
+    gate = Gate(context.runtime, request.caller)
+    judged = await gate.find(request.arguments.id)
+    [view] = await gate.release([judged])
+    history = await _history(context.runtime.log, judged) if request.arguments.history else None
+    return MemoryWithHistory(**dict(view), history=history)
+
+
+async def _history(log: Log, judged: Judged) -> list[HistoryEntry]:
+    entries: list[HistoryEntry] = []
+    async for stored in log.back_from(judged.loaded.stored):
+        if len(entries) == _MAX_HISTORY:
+            break
+        if stored.event.verb != "confirmed":
+            entries.append(
+                HistoryEntry(
+                    event=stored.event.verb,
+                    recorded_at=stored.event.time,
+                    actor=stored.event.actor,
+                    reason=stored.state.reason,
+                    valid_from=stored.state.valid_from,
+                    valid_until=stored.state.valid_until,
+                    superseded_by=stored.state.superseded_by,
+                )
+            )
+    return entries[::-1]
+
+
+async def list_memories(context: Context, request: Request[ListMemories]) -> Listing:
+    given, tenant, gate = request.arguments, request.caller.tenant, Gate(context.runtime, request.caller)
+    space = await gate.reach.space(given.space)
+    when: When = (
+        "true" if given.as_of else "ever" if given.include_past else "true" if given.known_at else "active"
+    )
+    where = index_filter(context.indexes.vocabulary, tenant, [space.id], given, when, gate.now)
+    admit = partial(gate.admit, given=given, when=when)
+    page = await paging.newest(context, tenant, where, admit, given.limit, given.cursor)
+    views = await gate.release(page.memories)
+    return Listing(
+        memories=[view for view in views if view.content is not None],
+        next_cursor=page.next_cursor,
+        degraded=page.degraded,
+        withheld=gate.withheld,
+    )
+
+
+async def whoami(context: Context, request: Request[WhoAmI]) -> Identity:
+    caller, gate = request.caller, Gate(context.runtime, request.caller)
+    spaces, omitted = await gate.reach.spaces(_MAX_SPACES)
+    counts, degraded = await _counts(context, gate, spaces)
+    summaries = [SpaceSummary(name=space.name, count=counts.get(space.id)) for space in spaces]
+    return Identity(
+        tenant=caller.tenant,
+        principal=caller.principal,
+        role=caller.role,
+        default_space=caller.default_space,
+        spaces=sorted(summaries, key=lambda summary: summary.name),
+        spaces_omitted=omitted,
+        degraded=degraded,
+    )
+
+
+async def _counts(
+    context: Context, gate: Gate, spaces: list[Space]
+) -> tuple[dict[str, int], list[Degradation]]:
+    tenant, counts = gate.caller.tenant, {}
+    try:
+        index = await context.lexical.reading(tenant, None)
+        for space in spaces:
+            where = index_filter(
+                context.indexes.vocabulary, tenant, [space.id], Filters(), "active", gate.now
+            )
+            counts[space.id] = await index.ask(index.index.count(where))
+    except StageFailed as failure:
+        return {}, [failure.degradation]
+    return counts, index.lag

@@ -1,0 +1,18 @@
+from pydantic import Field
+from pydantic_settings import BaseSettings, SettingsConfigDict
+
+
+class RetrievalSettings(BaseSettings):
+    """Retrieval."""
+
+    model_config = SettingsConfigDict(env_prefix="FLEETMEM_", env_ignore_empty=True)
+
+    lag_seconds: float = Field(
+        2,
+        ge=0,
+        le=15,
+        description="How long a read waits for an index to catch up, before it reports the lag.",
+    )
+    stage_seconds: float = Field(
+        3, gt=0, le=15, description="How long a read waits for the embedder or an index to answer."
+    )
