@@ -38,6 +38,14 @@ def endpoint(role: Role = "writer") -> Endpoint:
     )
 
 
+def environment() -> dict[str, str]:
+    """With which a command that another program starts reaches the same gateway, with the same key."""
+    if CommandSettings().key:
+        found = endpoint()
+        return {"FLEETMEM_URL": found.url, "FLEETMEM_KEY": found.key}
+    return {"FLEETMEM_DATA": str(local_folder().path)}
+
+
 def local_folder() -> DataFolder:
     """FLEETMEM_DATA; or else the folder last started, unless only the default one is running."""
     named = CommandSettings().data

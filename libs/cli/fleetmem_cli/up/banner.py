@@ -1,13 +1,18 @@
 """What `fleetmem up` prints once it is ready."""
 
-import json
+from textwrap import indent
 
+from fleetmem_cli.agents.programs import PROGRAMS
 from fleetmem_cli.folder import DataFolder, read_key
 
 
 def banner(url: str, folder: DataFolder) -> str:
     key = read_key(folder.agent_key)
-    server = {"url": f"{url}/mcp", "headers": {"Authorization": f"Bearer {key}"}}
+    snippets = "\n\n".join(
+        f"{program.heading()}\n{indent(program.snippet(program.over_http(f'{url}/mcp', key)), '  ')}"
+        for program in PROGRAMS.values()
+        if not program.is_toml
+    )
     return f"""
 fleetmem is ready.
 
@@ -16,14 +21,9 @@ fleetmem is ready.
   REST docs  {url}/docs
   Data       {folder.path} (the operator's key is in {folder.admin_key.name})
 
-Claude Code:
-  claude mcp add --transport http fleetmem {url}/mcp --header "Authorization: Bearer {key}"
+{snippets}
 
-Cursor, in ~/.cursor/mcp.json:
-  {json.dumps({"mcpServers": {"fleetmem": server}})}
-
-VS Code, in .vscode/mcp.json (keep it out of version control):
-  {json.dumps({"servers": {"fleetmem": {"type": "http", **server}}})}
+Or let `fleetmem connect {"|".join(PROGRAMS)} --write` do it.
 
 In another terminal:
   fleetmem remember "Deploys are frozen on Fridays."

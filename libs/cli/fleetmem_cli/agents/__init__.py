@@ -1,0 +1,1 @@
+"""Connects agent programs: their configuration, the stdio bridge, and Claude Code's hooks."""

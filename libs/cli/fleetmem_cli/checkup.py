@@ -1,0 +1,104 @@
+"""The checks of `fleetmem doctor`. They change nothing, and download nothing."""
+
+import os
+import shutil
+import stat
+from collections.abc import Callable, Iterator
+from typing import Literal, NamedTuple
+
+import httpx
+
+from fleetmem import Client
+from fleetmem.endpoint import Endpoint
+from fleetmem_cli import gateway
+from fleetmem_cli.settings import CommandSettings
+from fleetmem_cli.up import debian
+from fleetmem_cli.up.nats_server import NatsServer
+from fleetmem_contracts.errors import FleetmemError
+
+_LOW_DISK_BYTES = 2**30
+Status = Literal["ok", "warning", "failed"]
+Finding = tuple[Status, str]
+
+
+class Check(NamedTuple):
+    check: str
+    status: Status
+    detail: str
+
+
+def checks() -> Iterator[Check]:
+    """Stops at a failure that would only make the later checks fail too."""
+    if not CommandSettings().url:
+        yield _run("nats-server", _nats_server)
+        yield _run("data folder", _data_folder)
+    try:
+        endpoint = gateway.endpoint()
+    except FleetmemError as error:
+        yield Check("gateway", "failed", error.detail)
+        return
+    with Client(endpoint.url, endpoint.key, retries=0) as client:
+        steps: dict[str, Callable[[], Finding]] = {
+            "gateway": lambda: _ready(endpoint),
+            "key": lambda: _key(client),
+            "recall": lambda: _recall(client),
+        }
+        for name, step in steps.items():
+            yield (done := _run(name, step))
+            if done.status == "failed":
+                return
+
+
+def _run(name: str, check: Callable[[], Finding]) -> Check:
+    try:
+        return Check(name, *check())
+    except FleetmemError as error:
+        return Check(name, "failed", error.detail)
+
+
+def _nats_server() -> Finding:
+    server = NatsServer.find(CommandSettings().nats_server)
+    if server is None:
+        then = "fetches it through apt" if debian.has_apt() else "says how to install it"
+        return "warning", f"Not found; `fleetmem up` {then}."
+    return ("warning", server.weakness) if server.weakness else ("ok", str(server))
+
+
+def _data_folder() -> Finding:
+    folder = gateway.local_folder()
+    nearest = next(path for path in (folder.path, *folder.path.parents) if os.path.exists(path))
+    if not nearest.is_dir() or not os.access(nearest, os.W_OK | os.X_OK):
+        return "failed", f"{folder.path} cannot be written; choose another with --data or FLEETMEM_DATA."
+    for file in (folder.admin_key, folder.agent_key, folder.hash_key):
+        if file.exists() and file.stat().st_mode & (stat.S_IRWXG | stat.S_IRWXO):
+            return "warning", f"{file} is open to other users; give it mode 600."
+    free = shutil.disk_usage(nearest).free
+    return "ok" if free > _LOW_DISK_BYTES else "warning", f"{folder.path}, with {free / 2**30:,.1f} GiB free"
+
+
+def _ready(endpoint: Endpoint) -> Finding:
+    try:
+        response = httpx.get(f"{endpoint.url}/readyz", timeout=10, **endpoint.http_options())
+        answer = response.json()
+    except httpx.RequestError as error:
+        return "failed", f"No answer from {endpoint.url} ({str(error) or type(error).__name__})."
+    except ValueError:
+        answer = None
+    match answer:
+        case {"status": "ready"}:
+            return "ok", f"{endpoint.url} is ready"
+        case {"detail": str(detail)}:
+            return "failed", f"{endpoint.url}: {detail}"
+    return "failed", f"{endpoint.url} does not answer as a fleetmem gateway does."
+
+
+def _key(client: Client) -> Finding:
+    identity = client.whoami()
+    return "ok", f"{identity.principal}, with the role {identity.role}, in the tenant {identity.tenant}"
+
+
+def _recall(client: Client) -> Finding:
+    degraded = client.recall("fleetmem doctor", limit=1).degraded
+    if degraded:
+        return "failed", "Degraded: " + "; ".join(f"{each.stage} ({each.reason})" for each in degraded)
+    return "ok", "both indexes answer, and are current"

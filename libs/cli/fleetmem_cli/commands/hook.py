@@ -1,0 +1,48 @@
+import json
+import os
+import sys
+from pathlib import Path
+
+import click
+
+from fleetmem_cli.agents.options import space_options
+from fleetmem_cli.output import show
+from fleetmem_contracts.printing import literal
+
+
+@click.group("hook")
+def command() -> None:
+    """The hooks that `connect claude-code --hooks` installs."""
+
+
+@command.command()
+@space_options
+@click.option("--max-tokens", type=int, default=2_000, show_default=True, help="The briefing's budget.")
+def start(space: str | None, space_from_git: bool, max_tokens: int) -> None:
+    """Print the briefing, for a session that starts."""
+    from fleetmem_cli import gateway
+    from fleetmem_cli.agents.spaces import chosen_space, in_space
+
+    space = chosen_space(space, space_from_git, Path(os.environ.get("CLAUDE_PROJECT_DIR") or Path.cwd()))
+    with gateway.client() as client:
+        briefing = client.call("briefing", **in_space("briefing", {"max_tokens": max_tokens}, space))
+    context = f"The briefing from fleetmem, your memory of earlier sessions:\n{literal(briefing)}"
+    show(
+        {"hookSpecificOutput": {"hookEventName": "SessionStart", "additionalContext": context}}, as_json=True
+    )
+
+
+@command.command()
+def stop() -> None:
+    """Ask for a handoff if one is due. Reads the Stop event on standard input."""
+    from fleetmem_cli.agents.hooks import REMINDER, handoff_is_due
+
+    try:
+        event = json.loads(sys.stdin.buffer.read())
+    except ValueError:
+        event = None
+    if not isinstance(event, dict):
+        # Not a usage error: its status, 2, would keep Claude Code from stopping.
+        raise click.ClickException("Standard input must be the hook's event, as a JSON object.")
+    if handoff_is_due(event):
+        show({"decision": "block", "reason": REMINDER}, as_json=True)

@@ -1,0 +1,111 @@
+import json
+import tomllib
+
+import pytest
+
+from fleetmem_cli.agents import jsonc
+from fleetmem_cli.agents.programs import PROGRAMS
+from tests.support.agents import http
+from tests.support.commands import as_agent, fleetmem
+
+
+@pytest.fixture
+def env(agent, tmp_path):
+    unset = dict.fromkeys(("XDG_CONFIG_HOME", "CODEX_HOME", "CLAUDE_CONFIG_DIR"))
+    return as_agent(agent) | unset | {"HOME": str(tmp_path)}
+
+
+@pytest.mark.parametrize("name", PROGRAMS)
+def test_a_configuration_is_written_only_when_asked_and_it_works(name, env, agent, tmp_path):
+    assert agent.key in fleetmem(env, "connect", name).stdout
+    assert not list(tmp_path.iterdir())
+    fleetmem(env, "connect", name, "--write")
+    (file,) = (path for path in tmp_path.rglob("*") if path.is_file())
+    ((server,),) = (
+        each.values() for each in (tomllib if name == "codex" else json).loads(file.read_text()).values()
+    )
+    headers = (server.get("headers") or server["http_headers"]) | {
+        "Accept": "application/json, text/event-stream"
+    }
+    listed = http().post(
+        server["url"], headers=headers, json={"jsonrpc": "2.0", "id": 1, "method": "tools/list"}
+    )
+    assert listed.json()["result"]["tools"]
+    assert file.stat().st_mode & 0o777 == 0o600
+    assert "unchanged" in fleetmem(env, "connect", name, "--write").stdout
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])
+def test_comments_other_servers_and_the_encoding_are_kept(env, tmp_path, encoding):
+    before = [
+        "// Mine {",
+        "{",
+        '\t"servers": {',
+        '\t\t/* "fleetmem": 1, */',
+        '\t\t"é": {"url": "http://x//y,}"}, // a "note',
+        "\t},",
+        "}",
+    ]
+    file, link = tmp_path / "real.json", tmp_path / "link.json"
+    file.write_bytes("\r\n".join(before).encode(encoding))
+    link.symlink_to(file)
+    for options in ([], ["--stdio"]):
+        fleetmem(env, "connect", "vscode", "--write", "--file", link, *options)
+    after = file.read_bytes().decode(encoding)
+    assert [line for line in after.split("\r\n") if line in before] == before
+    assert set(jsonc.parse(after)["servers"]["fleetmem"]) == {"type", "command", "args", "env"}
+
+
+@pytest.mark.parametrize(
+    "servers", ["[mcp_servers.fleetmem]\nurl = 'old'\nenabled = false", "mcp_servers = {}", ""]
+)
+def test_a_toml_file_keeps_its_comments_and_settings(env, agent, tmp_path, servers):
+    file = tmp_path / "config.toml"
+    file.write_text(f'# Mine\nmodel = "m"  # why\n{servers}\n\n# Looks\n[tui]\ntheme = "t"\n')
+    fleetmem(env, "connect", "codex", "--write", "--file", file)
+    text = file.read_text()
+    server = tomllib.loads(text)["mcp_servers"]["fleetmem"]
+    assert text.startswith('# Mine\nmodel = "m"  # why\n')
+    assert '# Looks\n[tui]\ntheme = "t"\n' in text
+    assert (server["url"], "enabled" in server) == (f"{agent.url}/mcp", "enabled" in servers)
+
+
+@pytest.mark.parametrize("text", ['{"mcpServers": {', "[]", '{"mcpServers": []}'])
+def test_a_file_that_cannot_be_understood_is_left_alone(env, tmp_path, text):
+    file = tmp_path / "mcp.json"
+    file.write_text(text)
+    assert str(file) in fleetmem(env, "connect", "cursor", "--write", "--file", file, status=1).stderr
+    assert file.read_text() == text
+
+
+def test_hooks_join_the_users_own_and_replace_earlier_ones(env, tmp_path):
+    own = {"hooks": [{"type": "command", "command": "say done"}]}
+    file = tmp_path / ".claude" / "settings.json"
+    file.parent.mkdir()
+    file.write_text(json.dumps({"model": "m", "hooks": {"Stop": [own]}}))
+    for options in ([], ["--space", "it's"]):
+        fleetmem(env, "connect", "claude-code", "--hooks", "--write", *options)
+    settings = json.loads(file.read_text())
+    assert (settings["model"], settings["hooks"]["Stop"][0]) == ("m", own)
+    assert {event: len(groups) for event, groups in settings["hooks"].items()} == {
+        "SessionStart": 1,
+        "Stop": 2,
+    }
+
+
+def test_a_handoff_is_asked_for_after_edits_and_not_after_every_answer(tmp_path):
+    transcript = tmp_path / "transcript.jsonl"
+
+    def asked(*tools, active=False):
+        with transcript.open("a") as file:
+            for tool in tools:
+                print(json.dumps({"message": {"content": [{"type": "tool_use", "name": tool}]}}), file=file)
+        event = {"transcript_path": str(transcript), "stop_hook_active": active}
+        answer = fleetmem({}, "hook", "stop", input=json.dumps(event)).stdout
+        return bool(answer) and json.loads(answer)["decision"] == "block"
+
+    assert not asked("Read")
+    assert asked("Edit")
+    assert not asked(active=True)
+    assert not asked("mcp__fleetmem__handoff", *["Write"] * 9)
+    assert asked("Edit")
