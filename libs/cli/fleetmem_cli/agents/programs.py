@@ -10,6 +10,7 @@ from typing import Any
 
 import tomlkit
 from platformdirs import user_config_path
+from tomlkit.items import Comment, Table, Whitespace
 
 from fleetmem_cli.agents import jsonc
 
@@ -59,12 +60,17 @@ class Program:
         earlier = _earlier(document.unwrap(), self.section)
         servers: Any = document.setdefault(self.section, tomlkit.table(is_super_table=True))
         server = servers.setdefault(NAME, {})
-        # Key by key: the comment above the next table is stored as part of this one.
+        # The comment above the next table is stored at the end of this one, and has to stay there.
+        body = server.value.body if isinstance(server, Table) else []
+        ending = []
+        while body and isinstance(body[-1][1], Comment | Whitespace):
+            ending.append(body.pop())
         for name, value in entry.items():
             if earlier.get(name) != value:
                 server[name] = _inline(value) if isinstance(value, dict) else value
         for name in _CONNECTION.intersection(earlier).difference(entry):
             del server[name]
+        body.extend(reversed(ending))
         return tomlkit.dumps(document)
 
     def _typed(self, transport: str) -> Entry:
