@@ -16,17 +16,21 @@ from fleetmem_bus.streams import Stream
 from fleetmem_contracts import subjects
 from fleetmem_contracts.errors import FleetmemError
 from fleetmem_gateway.bodies import Bodies
+from fleetmem_gateway.domain.claims import ClaimRules
 from fleetmem_gateway.domain.sites import Sites, origin_of
 from fleetmem_gateway.door import Door
 from fleetmem_gateway.edge import Edge
 from fleetmem_gateway.gauges import watch_streams
 from fleetmem_gateway.health import Health
+from fleetmem_gateway.issuer import Issuer
 from fleetmem_gateway.mcp_endpoint import McpEndpoint
 from fleetmem_gateway.pages import Pages
 from fleetmem_gateway.problems import problem_response
 from fleetmem_gateway.recorder import Recorder
+from fleetmem_gateway.resource import METADATA, Resource
 from fleetmem_gateway.rest import Rest
-from fleetmem_gateway.settings import GatewaySettings
+from fleetmem_gateway.settings import GatewaySettings, SignInSettings
+from fleetmem_gateway.tokens import Tokens
 from fleetmem_runtime.listener import listening
 from fleetmem_runtime.runtime import Runtime
 from fleetmem_runtime.settings import load
@@ -36,12 +40,14 @@ _LAST_FLUSH_SECONDS = 3
 
 @asynccontextmanager
 async def serve(runtime: Runtime) -> AsyncIterator[None]:
-    settings = load(GatewaySettings)
+    settings, sign_in = load(GatewaySettings), load(SignInSettings)
+    tokens = _tokens(sign_in, settings.base_url)
+    resource = Resource(settings.base_url, settings.prefix, sign_in.oauth_issuer, sign_in.oauth_scopes)
     recorder = Recorder(Stream(runtime.client, subjects.ACCESS))
-    door = Door(runtime, recorder, settings.max_calls_in_flight)
+    door = Door(runtime, recorder, settings.max_calls_in_flight, tokens)
     bodies = Bodies(runtime.limits, settings.max_body_seconds)
     mcp, health = McpEndpoint(door, bodies), Health(runtime.client)
-    pages = Pages(runtime.limits, str(settings.public_url).rstrip("/") if settings.public_url else None)
+    pages = Pages(runtime.limits, settings.base_url)
     routes = [
         Route("/mcp", mcp),
         Route("/mcp/", mcp),
@@ -50,12 +56,17 @@ async def serve(runtime: Runtime) -> AsyncIterator[None]:
         Route("/readyz", health.ready),
         Route("/openapi.json", pages.openapi),
         Route("/docs", pages.docs),
+        Route(METADATA + "{rest:path}", resource.metadata),
     ]
-    app = _application(routes, settings, recorder)
-    watching = [watch_streams(runtime.client)] if runtime.settings.metrics_port else []
+    app = _application(routes, settings, recorder, resource)
+    jobs = [recorder.run()]
+    if runtime.settings.metrics_port:
+        jobs.append(watch_streams(runtime.client))
+    if tokens:
+        jobs.append(tokens.issuer.run())
     try:
         async with (
-            runtime.background(recorder.run(), *watching),
+            runtime.background(*jobs),
             mcp.running(),
             listening(app, settings.host, settings.port, "FLEETMEM_HOST or FLEETMEM_PORT"),
         ):
@@ -65,7 +76,28 @@ async def serve(runtime: Runtime) -> AsyncIterator[None]:
             await asyncio.wait_for(recorder.flush(), _LAST_FLUSH_SECONDS)
 
 
-def _application(routes: list[Route], settings: GatewaySettings, recorder: Recorder) -> ASGIApp:
+def _tokens(settings: SignInSettings, base_url: str | None) -> Tokens | None:
+    if settings.oauth_issuer is None:
+        return None
+    if base_url is None:
+        raise FleetmemError(
+            "invalid", "FLEETMEM_OAUTH_ISSUER needs FLEETMEM_PUBLIC_URL: tokens are issued for it."
+        )
+    rules = ClaimRules(
+        settings.oauth_tenant,
+        settings.oauth_tenant_claim,
+        settings.oauth_principal_claim,
+        settings.oauth_role_claim,
+        settings.oauth_roles,
+        settings.oauth_default_role,
+    )
+    audiences = settings.oauth_audiences or [base_url, f"{base_url}/", f"{base_url}/mcp"]
+    return Tokens(Issuer(settings.oauth_issuer, settings), audiences, rules)
+
+
+def _application(
+    routes: list[Route], settings: GatewaySettings, recorder: Recorder, resource: Resource
+) -> ASGIApp:
     app = FastAPI(
         routes=list(routes),
         openapi_url=None,
@@ -81,8 +113,7 @@ def _application(routes: list[Route], settings: GatewaySettings, recorder: Recor
             expose_headers=["Retry-After", "WWW-Authenticate"],
         )
     sites = Sites([settings.host, *settings.allowed_hosts], settings.allowed_origins, settings.public_url)
-    prefix = (settings.public_url.path or "").rstrip("/") if settings.public_url else ""
-    return Edge(app, sites, recorder, prefix, roots={route.path.split("/")[1] for route in routes})
+    return Edge(app, sites, recorder, resource, roots={route.path.split("/")[1] for route in routes})
 
 
 async def _no_route(_: Request, error: HTTPException) -> Response:

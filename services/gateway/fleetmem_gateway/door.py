@@ -23,6 +23,7 @@ from fleetmem_gateway.domain.capacity import Capacity
 from fleetmem_gateway.domain.rates import Rates
 from fleetmem_gateway.domain.retries import advised, is_repeatable
 from fleetmem_gateway.recorder import CALLS, Recorder, Visit, new_request_id
+from fleetmem_gateway.tokens import Tokens
 from fleetmem_runtime.runtime import Runtime
 
 logger = logging.getLogger(__name__)
@@ -33,7 +34,8 @@ ReadArguments = Callable[[], Awaitable[dict[str, Any]]]
 class Door:
     """Whatever it raises is a `FleetmemError` that has been recorded or counted."""
 
-    def __init__(self, runtime: Runtime, recorder: Recorder, max_calls: int) -> None:
+    def __init__(self, runtime: Runtime, recorder: Recorder, max_calls: int, tokens: Tokens | None) -> None:
+        self._tokens = tokens
         self._runtime = runtime
         self._recorder = recorder
         self._rates = Rates(runtime.limits.max_requests_per_second)
@@ -136,6 +138,8 @@ class Door:
                     default_space=key.default_space,
                 )
                 return caller, key.works_at(datetime.now(UTC))
+        elif scheme.lower() == "bearer" and self._tokens:
+            return await self._tokens.caller(token.strip()), True
         raise FleetmemError("unauthenticated", "Send a valid key, as `Authorization: Bearer <key>`.")
 
 

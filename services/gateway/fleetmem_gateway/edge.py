@@ -10,6 +10,7 @@ from fleetmem_contracts.errors import FleetmemError
 from fleetmem_gateway.domain.sites import Sites
 from fleetmem_gateway.problems import problem_response
 from fleetmem_gateway.recorder import Recorder, Visit
+from fleetmem_gateway.resource import Resource
 
 _HEADERS = [(b"x-content-type-options", b"nosniff"), (b"cache-control", b"no-store")]
 
@@ -21,7 +22,7 @@ class Edge:
     app: ASGIApp
     sites: Sites
     recorder: Recorder
-    prefix: str
+    resource: Resource
     roots: Collection[str]
     """The first segments of the routes, which tell a path with the prefix from one that begins like it."""
 
@@ -29,6 +30,9 @@ class Edge:
         async def send_marked(message: Message) -> None:
             if message["type"] == "http.response.start":
                 message = {**message, "headers": [*message["headers"], *_HEADERS]}
+                if message["status"] == 401:
+                    challenge = self.resource.challenge(scope["path"])
+                    message["headers"].append((b"www-authenticate", challenge.encode()))
             await send(message)
 
         headers = Headers(scope=scope)
@@ -39,7 +43,7 @@ class Edge:
             self.recorder.count(Visit(), error.code)
             await problem_response(error)(scope, receive, send_marked)
             return
-        path = scope["path"].removeprefix(self.prefix)
+        path = scope["path"].removeprefix(self.resource.prefix)
         if path.startswith("/") and path.split("/")[1] in self.roots:
             scope = {**scope, "path": path}
         await self.app(scope, receive, send_marked)

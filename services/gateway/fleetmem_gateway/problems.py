@@ -9,12 +9,7 @@ from fleetmem_contracts.errors import HTTP_STATUS, FleetmemError
 
 
 def problem_headers(error: FleetmemError) -> dict[str, str]:
-    headers = {}
-    if error.retry_after is not None:
-        headers["Retry-After"] = str(math.ceil(error.retry_after))
-    if error.code == "unauthenticated":
-        headers["WWW-Authenticate"] = 'Bearer realm="fleetmem"'
-    return headers
+    return {} if error.retry_after is None else {"Retry-After": str(math.ceil(error.retry_after))}
 
 
 def problem_response(error: FleetmemError, status: int | None = None, **members: object) -> Response:

@@ -1,7 +1,10 @@
-from typing import Annotated
+from typing import Annotated, get_args
+from urllib.parse import urlsplit
 
-from pydantic import BeforeValidator, Field, HttpUrl
+from pydantic import AfterValidator, BeforeValidator, Field, HttpUrl
 from pydantic_settings import BaseSettings, NoDecode, SettingsConfigDict
+
+from fleetmem_contracts.fields import Identifier, Role
 
 
 def _split(value: object) -> object:
@@ -38,4 +41,76 @@ class GatewaySettings(BaseSettings):
     )
     max_body_seconds: float = Field(
         30, gt=0, description="The time that a request's body may take to arrive."
+    )
+
+    @property
+    def base_url(self) -> str | None:
+        return str(self.public_url).rstrip("/") if self.public_url else None
+
+    @property
+    def prefix(self) -> str:
+        """The public URL's path."""
+        return (self.public_url.path or "").rstrip("/") if self.public_url else ""
+
+
+def _secure(url: str) -> str:
+    """Left as given, since an issuer is compared letter for letter."""
+    parts = urlsplit(url)
+    is_local = parts.scheme == "http" and parts.hostname in ("localhost", "127.0.0.1", "::1")
+    if not (is_local or (parts.scheme == "https" and parts.hostname)):
+        raise ValueError("must be an https URL, or an http one on loopback")
+    HttpUrl(url)
+    return url
+
+
+def _pairs(value: object) -> object:
+    parts = _split(value)
+    if isinstance(parts, list):
+        return {name.strip(): role.strip() for name, _, role in (part.rpartition("=") for part in parts)}
+    return value
+
+
+SecureUrl = Annotated[str, AfterValidator(_secure)]
+_Scope = Annotated[str, Field(pattern=r"^[!#-\[\]-~]+$")]
+
+
+class SignInSettings(BaseSettings):
+    """Sign-in with OAuth. The gateway reads these; see [sign-in](sign-in.md)."""
+
+    model_config = SettingsConfigDict(env_prefix="FLEETMEM_", env_ignore_empty=True)
+
+    oauth_issuer: SecureUrl | None = Field(
+        None,
+        description="The `iss` of the tokens to accept. Needs `FLEETMEM_PUBLIC_URL`. Default: keys only.",
+    )
+    oauth_jwks_url: SecureUrl | None = Field(
+        None, description="The issuer's signing keys. Default: where its metadata says."
+    )
+    oauth_refresh_seconds: float = Field(300, gt=0, description="How often those keys are fetched again.")
+    oauth_audiences: Annotated[list[str], NoDecode, _COMMAS] = Field(
+        default=[],
+        description="A token's `aud` must hold one, separated by commas. Default: the public URL, with or without `/mcp`.",
+    )
+    oauth_scopes: Annotated[list[_Scope], NoDecode, _COMMAS] = Field(
+        default=[], description="The scopes that clients are told to ask for, separated by commas."
+    )
+    oauth_tenant: Identifier | None = Field(
+        None, description="The tenant of every token. Default: the one in its tenant claim."
+    )
+    oauth_tenant_claim: str = Field("tenant", description="The claim that names the tenant.")
+    oauth_principal_claim: str = Field(
+        "sub", description="The claim that names the principal. Users must not be able to choose its value."
+    )
+    oauth_role_claim: str = Field(
+        "roles", description="The claim whose values grant roles. The highest counts."
+    )
+    oauth_roles: Annotated[
+        dict[Annotated[str, Field(min_length=1)], Role], NoDecode, BeforeValidator(_pairs)
+    ] = Field(
+        default_factory=lambda: {f"fleetmem:{role}": role for role in get_args(Role) if role != "operator"},
+        description="What those values grant, as in `engineers=writer,sre=admin`. Default: `fleetmem:reader` "
+        "grants `reader`, and so on up to `admin`.",
+    )
+    oauth_default_role: Role | None = Field(
+        None, description="The role of a token that is granted none. Default: it is refused."
     )
