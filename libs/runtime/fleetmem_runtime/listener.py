@@ -8,12 +8,35 @@ from contextlib import asynccontextmanager, contextmanager
 
 import uvicorn
 from starlette.types import ASGIApp
+from uvicorn.protocols.http.httptools_impl import HttpToolsProtocol
 
 from fleetmem_contracts.errors import FleetmemError
 
 _DRAIN_SECONDS = 15
 _IDLE_SECONDS = 75
 """Longer than proxies and clients keep an idle connection, so that none reuses one as it closes."""
+_MAX_HEAD_BYTES = 65_536
+
+
+class _Protocol(HttpToolsProtocol):
+    """Bounds a request's line and headers, which httptools would buffer without end."""
+
+    _head_bytes: int | None = None
+
+    def on_message_begin(self) -> None:
+        super().on_message_begin()
+        self._head_bytes = 0
+
+    def on_headers_complete(self) -> None:
+        self._head_bytes = None
+        super().on_headers_complete()
+
+    def data_received(self, data: bytes) -> None:
+        super().data_received(data)
+        if self._head_bytes is not None and not self.transport.is_closing():
+            self._head_bytes += len(data)
+            if self._head_bytes > _MAX_HEAD_BYTES:
+                self.send_400_response("The request's headers are past the limit of 64 KB.")
 
 
 class _Server(uvicorn.Server):
@@ -29,7 +52,7 @@ async def listening(app: ASGIApp, host: str, port: int, settings: str) -> AsyncI
     server = _Server(
         uvicorn.Config(
             app,
-            http="httptools",
+            http=_Protocol,
             ws="none",
             lifespan="off",
             interface="asgi3",
