@@ -17,6 +17,7 @@ DiscrepancyKind = Literal[
     "record_misplaced",
     "link_broken",
     "tail_cut",
+    "tail_unsigned",
     "checkpoint_differs",
     "checkpoint_invalid",
     "event_edited",
@@ -116,4 +117,8 @@ def verify_export(
             except ValidationError:
                 verifier.findings.add("unreadable", f"Line {place} is not an audit record.")
     verifier.finish()
+    # Anyone can continue a hash chain, so only a signature vouches for a record.
+    if verifier.number > verifier.signed and not verifier.findings.count:
+        detail = f"No checkpoint given covers the records after {verifier.signed}."
+        verifier.findings.add("tail_unsigned", detail, verifier.signed + 1)
     return verifier

@@ -1,12 +1,12 @@
 """Operations on the audit trail."""
 
-from typing import Annotated
+from typing import Annotated, Self
 
 from pydantic import Field
 
 from fleetmem_contracts.audit.checkpoints import Checkpoint
 from fleetmem_contracts.audit.records import AuditRecord, RecordKind
-from fleetmem_contracts.audit.verifier import MAX_PROBLEMS, Discrepancy
+from fleetmem_contracts.audit.verifier import MAX_PROBLEMS, ChainVerifier, Discrepancy
 from fleetmem_contracts.fields import IDENTIFIER, Screening, Time, Token
 from fleetmem_contracts.operations.base import Arguments, Operation, Result
 from fleetmem_contracts.subjects import NO_TENANT
@@ -27,6 +27,13 @@ class Verification(Result):
     records: int = Field(description="How many were checked.")
     problems: list[Discrepancy] = Field(description=f"The first {MAX_PROBLEMS}.")
     problem_count: int
+
+    @classmethod
+    def of(cls, verifier: ChainVerifier) -> Self:
+        found = verifier.findings
+        return cls(
+            ok=not found.count, records=verifier.records, problems=found.problems, problem_count=found.count
+        )
 
 
 class ExportAudit(OfTenant):

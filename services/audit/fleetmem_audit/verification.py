@@ -47,12 +47,7 @@ async def verify(chain: Chain, notary: Notary, log: Stream, settled: int) -> Ver
     _DISCREPANCIES.add(findings.count)
     if not findings.count:
         await notary.sign(verifier, held)
-    return Verification(
-        ok=not findings.count,
-        records=verifier.records,
-        problems=findings.problems,
-        problem_count=findings.count,
-    )
+    return Verification.of(verifier)
 
 
 class _Comparison:
