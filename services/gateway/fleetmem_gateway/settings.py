@@ -89,7 +89,8 @@ class SignInSettings(BaseSettings):
     oauth_refresh_seconds: float = Field(300, gt=0, description="How often those keys are fetched again.")
     oauth_audiences: Annotated[list[str], NoDecode, _COMMAS] = Field(
         default=[],
-        description="A token's `aud` must hold one, separated by commas. Default: the public URL, with or without `/mcp`.",
+        description="A token's `aud` must hold one, separated by commas. "
+        "Default: the public URL, with or without `/mcp`.",
     )
     oauth_scopes: Annotated[list[_Scope], NoDecode, _COMMAS] = Field(
         default=[], description="The scopes that clients are told to ask for, separated by commas."

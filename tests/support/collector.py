@@ -1,0 +1,73 @@
+"""An OTLP/HTTP trace collector on loopback, for tests."""
+
+import threading
+from dataclasses import dataclass
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+
+from opentelemetry.proto.collector.trace.v1.trace_service_pb2 import ExportTraceServiceRequest
+
+
+@dataclass(frozen=True)
+class Span:
+    service: str
+    name: str
+    trace_id: str
+    id: str
+    parent_id: str
+    linked_traces: frozenset
+
+
+class FakeCollector:
+    """Use as a context manager, and give `environment` to the process under test."""
+
+    def __init__(self):
+        self.spans = []
+        self.received = []
+        """Every export, as it came."""
+        self._server = ThreadingHTTPServer(("127.0.0.1", 0), _Handler)
+        self._server.fake = self
+        self.environment = {
+            "OTEL_EXPORTER_OTLP_ENDPOINT": f"http://127.0.0.1:{self._server.server_port}",
+            "OTEL_BSP_SCHEDULE_DELAY": "100",
+        }
+
+    def __enter__(self):
+        threading.Thread(target=self._server.serve_forever, args=(0.01,), daemon=True).start()
+        return self
+
+    def __exit__(self, *_):
+        self._server.shutdown()
+        self._server.server_close()
+
+    def trace(self, trace_id):
+        return [span for span in self.spans if span.trace_id == trace_id]
+
+    def receive(self, data):
+        self.received.append(data)
+        for batch in ExportTraceServiceRequest.FromString(data).resource_spans:
+            [service] = (
+                each.value.string_value for each in batch.resource.attributes if each.key == "service.name"
+            )
+            self.spans += [
+                Span(
+                    service.removeprefix("fleetmem-"),
+                    span.name,
+                    span.trace_id.hex(),
+                    span.span_id.hex(),
+                    span.parent_span_id.hex(),
+                    frozenset(link.trace_id.hex() for link in span.links),
+                )
+                for scope in batch.scope_spans
+                for span in scope.spans
+            ]
+
+
+class _Handler(BaseHTTPRequestHandler):
+    def do_POST(self):
+        self.server.fake.receive(self.rfile.read(int(self.headers["content-length"])))
+        self.send_response(200)
+        self.send_header("Content-Length", "0")
+        self.end_headers()
+
+    def log_message(self, *_):
+        pass
