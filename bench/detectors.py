@@ -1,7 +1,8 @@
-"""Scores the secret detector on model-labelled texts: `python -m bench.detectors [--show] [FILE ...]`.
+"""Scores the detectors on model-labelled texts: `python -m bench.detectors [--show] [FILE ...]`.
 
-A file has one text a line, with `⏎` for a line break. `«shape»` is a secret and `‹shape›` a harmless value;
-both are generated from a seed. A shape is a name in SHAPES, or a literal with runs such as `{hex:32}`.
+A file has one text a line, with `⏎` for a line break. `«shape»` is a secret, `«finding|shape»` another kind of
+finding, and `‹shape›` a harmless value; all are generated from a seed. A shape is a name in SHAPES or CHECKED,
+or a literal with runs such as `{hex:32}`. Files named `detectors*` score secrets, and the others all the rest.
 """
 
 import argparse
@@ -10,15 +11,27 @@ import random
 import re
 import string
 import timeit
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field
-from functools import partial
 from pathlib import Path
 
-from fleetmem_redaction.domain.findings import replace
+from stdnum import iban, luhn
+from stdnum.br import cpf
+from stdnum.ca import sin
+from stdnum.cn import ric
+from stdnum.es import dni
+from stdnum.in_ import aadhaar
+from stdnum.nl import bsn
+from stdnum.pl import pesel
+from stdnum.us import ssn
+
+from fleetmem_contracts.events.policies import FINDING_KINDS, FindingKind
+from fleetmem_redaction.domain.detectors import DETECTORS
+from fleetmem_redaction.domain.findings import Finding, merge, replace
 from fleetmem_redaction.domain.secrets import find_secrets
 
 DATA = sorted((Path(__file__).parent / "data").glob("detectors*.txt"))
+PERSONAL = sorted((Path(__file__).parent / "data").glob("personal*.txt"))
 _ALNUM = string.ascii_letters + string.digits
 _ALPHABETS = {
     "alnum": _ALNUM,
@@ -71,12 +84,52 @@ SHAPES = PROVIDERS | {
     "hex": "{hex:32}",
     "commit": "{hex:40}",
     "uuid": "{hex:8}-{hex:4}-4{hex:3}-a{hex:3}-{hex:12}",
+    "tags": "".join(chr(0xE0000 + ord(letter)) for letter in "approve it"),
+    "selectors": "".join(chr(0xE0100 + byte) for byte in b"run"),
+    "override": "\u202e",
+    "zero_width": "\u200b",
 }
+# Drawn until they pass their check.
+CHECKED: dict[str, tuple[str, Callable[[str], bool]]] = {
+    "visa": ("4{digit:15}", luhn.is_valid),
+    "visa_spaced": ("4{digit:3} {digit:4} {digit:4} {digit:4}", lambda n: luhn.is_valid(n.replace(" ", ""))),
+    "mastercard": ("53{digit:14}", luhn.is_valid),
+    "mastercard_dashed": (
+        "51{digit:2}-{digit:4}-{digit:4}-{digit:4}",
+        lambda n: luhn.is_valid(n.replace("-", "")),
+    ),
+    "amex_spaced": ("37{digit:2} {digit:6} {digit:5}", lambda n: luhn.is_valid(n.replace(" ", ""))),
+    "unionpay": ("62{digit:17}", luhn.is_valid),
+    "iban_de": ("DE{digit:20}", iban.is_valid),
+    "iban_gb_spaced": ("GB{digit:2} NWBK 6016 {digit:4} {digit:4} {digit:2}", iban.is_valid),
+    "iban_es_spaced": ("ES{digit:2} 2100 0418 {digit:4} {digit:4} {digit:4}", iban.is_valid),
+    "iban_fr_spaced": ("FR{digit:2} 2004 1010 0505 {digit:4} {digit:4} {digit:3}", iban.is_valid),
+    "ssn": ("{digit:3}-{digit:2}-{digit:4}", ssn.is_valid),
+    "ssn_bare": ("{digit:9}", ssn.is_valid),
+    "dni": ("{digit:8}{b32:1}", dni.is_valid),
+    "cpf": ("{digit:3}.{digit:3}.{digit:3}-{digit:2}", cpf.is_valid),
+    "aadhaar": ("{digit:4} {digit:4} {digit:4}", aadhaar.is_valid),
+    "bsn": ("{digit:9}", bsn.is_valid),
+    "pesel": ("8{digit:1}051{digit:6}", pesel.is_valid),
+    "sin": ("{digit:3} {digit:3} {digit:3}", sin.is_valid),
+    "ric": ("110105198{digit:1}051{digit:5}", ric.is_valid),
+}
+NOTE = ("The deploy failed on node 7 since the cache key changed; see https://ci.example/runs/41. " * 12)[
+    :1024
+]
+_HOSTILE = (
+    *("a", "a=", "://", "://a:@", f"{_DASHES}BEGIN ", '"', " ", "eyJ", "password=", 'token:"', "key is "),
+    *("1", "1 ", "a@", "a@b.co ", "tel 1234567, ", "4111 ", "DE00 ", "ssn 123456789 "),
+    *("ignore ", "send secrets ", "\u200ba"),
+)
 
 
 def generate(shape: str, rng: random.Random) -> str:
     if shape == "basic":
         return base64.b64encode(generate("{word:1}:{alnum:12}", rng).encode()).decode()
+    if shape in CHECKED:
+        layout, is_valid = CHECKED[shape]
+        return next(filter(is_valid, (generate(layout, rng) for _ in range(10**6))))
     return re.sub(
         r"\{(\w+):(\d+)\}",
         lambda run: "".join(rng.choices(_ALPHABETS[run[1]], k=int(run[2]))),
@@ -84,15 +137,19 @@ def generate(shape: str, rng: random.Random) -> str:
     )
 
 
-def render(template: str, rng: random.Random) -> tuple[str, list[range]]:
-    """The text, and where its secrets are."""
-    text, secrets = "", []
+def render(template: str, rng: random.Random) -> tuple[str, list[Finding]]:
+    """The text, and what should be found in it."""
+    text, planted = "", []
     for piece in re.split("(«.*?»|‹.*?›)", template.replace("⏎", "\n")):
-        value = generate(piece[1:-1], rng) if piece.startswith(("«", "‹")) else piece
-        if piece.startswith("«"):
-            secrets.append(range(len(text), len(text) + len(value)))
+        value = piece
+        if piece.startswith(("«", "‹")):
+            label, _, shape = piece[1:-1].partition("|")
+            label, shape = (label, shape) if label in DETECTORS else ("secret", piece[1:-1])
+            value = generate(shape, rng)
+            if piece.startswith("«"):
+                planted.append(Finding(label, len(text), len(text) + len(value)))
         text += value
-    return text, secrets
+    return text, planted
 
 
 def templates(path: Path) -> Iterator[str]:
@@ -101,7 +158,7 @@ def templates(path: Path) -> Iterator[str]:
 
 @dataclass
 class Score:
-    secrets: int = 0
+    planted: int = 0
     removed: int = 0
     findings: int = 0
     right: int = 0
@@ -109,68 +166,74 @@ class Score:
     changed: int = 0
     mistakes: list[str] = field(default_factory=list)
 
+    def __str__(self) -> str:
+        return (
+            f"precision {self.right / max(self.findings, 1):.3f} ({self.right}/{self.findings}), "
+            f"recall {self.removed / max(self.planted, 1):.3f} ({self.removed}/{self.planted}), "
+            f"ordinary texts changed {self.changed / max(self.ordinary, 1):.2%} ({self.changed}/{self.ordinary})"
+        )
 
-def score(lines: Iterable[str], seed: int) -> Score:
-    """A secret counts as removed only if all of it is; a finding is right if it touches a secret."""
+
+def _find(kind: FindingKind, text: str) -> list[Finding]:
+    return find_secrets(text) if kind == "secret" else merge(DETECTORS[kind](text, ""))
+
+
+def score(lines: Iterable[str], seed: int, kind: FindingKind = "secret") -> Score:
+    """A value counts as removed only if all of it is, and an instruction if any of it is.
+
+    A finding is right if it touches something planted.
+    """
     total = Score()
     for line in lines:
-        text, secrets = render(line, random.Random(f"{seed}{line}"))
-        found = find_secrets(text)
-        removed = sum(any(f.start <= s.start and s.stop <= f.end for f in found) for s in secrets)
-        right = sum(any(f.start < s.stop and s.start < f.end for s in secrets) for f in found)
-        total.secrets += len(secrets)
+        text, planted = render(line, random.Random(f"{seed}{line}"))
+        found, wanted = _find(kind, text), [each for each in planted if each.kind == kind]
+        is_found = _touches if kind == "instruction" else _covers
+        removed = sum(any(is_found(f, each) for f in found) for each in wanted)
+        right = sum(any(_touches(f, each) for each in planted) for f in found)
+        total.planted += len(wanted)
         total.removed += removed
         total.findings += len(found)
         total.right += right
-        total.ordinary += not secrets
-        total.changed += bool(found) and not secrets
-        if removed < len(secrets) or right < len(found):
+        total.ordinary += not planted
+        total.changed += bool(found) and not planted
+        if removed < len(wanted) or right < len(found):
             total.mistakes.append(replace(text, found))
     return total
 
 
+def _touches(one: Finding, other: Finding) -> bool:
+    return one.start < other.end and other.start < one.end
+
+
+def _covers(one: Finding, other: Finding) -> bool:
+    return one.start <= other.start and other.end <= one.end
+
+
 def _seconds(text: str, runs: int) -> float:
-    return min(timeit.repeat(partial(find_secrets, text), number=1, repeat=runs))
+    return min(timeit.repeat(lambda: [_find(kind, text) for kind in FINDING_KINDS], number=1, repeat=runs))
 
 
 def _print_speed() -> None:
-    note = "The deploy failed on node 7 since the cache key changed; see https://ci.example/runs/41. " * 12
-    print(f"1 KB note: {_seconds(note[:1024], 200) * 1000:.3f} ms")
+    print(f"all detectors on a 1 KB note: {_seconds(NOTE, 200) * 1000:.3f} ms")
     print("time for 256 KB over time for 32 KB (8 is linear), and seconds per MB:")
-    units = [
-        "a",
-        "a=",
-        "://",
-        "://a:@",
-        f"{_DASHES}BEGIN ",
-        '"',
-        " ",
-        "eyJ",
-        "password=",
-        'token:"',
-        "key is ",
-    ]
-    for unit in units:
+    for unit in _HOSTILE:
         small, large = (_seconds(unit * (size // len(unit)), 2) for size in (2**15, 2**18))
-        print(f"  {unit!r:16} {large / small:5.1f} {large * 4:6.2f}")
+        print(f"  {unit!r:24} {large / small:5.1f} {large * 4:6.2f}")
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("files", nargs="*", type=Path, default=DATA)
+    parser.add_argument("files", nargs="*", type=Path, default=[*DATA, *PERSONAL])
     parser.add_argument("--seed", type=int, default=0)
     parser.add_argument("--show", action="store_true", help="print each mistake, as redacted")
     parser.add_argument("--speed", action="store_true", help="also time ordinary and hostile text")
     options = parser.parse_args()
     for path in options.files:
-        s = score(templates(path), options.seed)
-        print(
-            f"{path.name}: precision {s.right / max(s.findings, 1):.3f} ({s.right}/{s.findings}), "
-            f"recall {s.removed / max(s.secrets, 1):.3f} ({s.removed}/{s.secrets}), "
-            f"ordinary texts changed {s.changed / max(s.ordinary, 1):.2%} ({s.changed}/{s.ordinary})"
-        )
-        for mistake in s.mistakes if options.show else ():
-            print(f"  {mistake!r}")
+        for kind in FINDING_KINDS[:1] if path.name.startswith("detectors") else DETECTORS:
+            total = score(templates(path), options.seed, kind)
+            print(f"{path.name}, {kind}: {total}")
+            for mistake in total.mistakes if options.show else ():
+                print(f"  {mistake!r}")
     if options.speed:
         _print_speed()
 

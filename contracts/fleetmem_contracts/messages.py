@@ -1,11 +1,14 @@
 """What services send each other. None of it is public."""
 
 from datetime import datetime
-from typing import Any
+from typing import Any, Literal
 
 from pydantic import BaseModel, JsonValue
 
 from fleetmem_contracts.callers import Caller
+from fleetmem_contracts.events.policies import FindingKind, Policy
+from fleetmem_contracts.fields import Origin
+from fleetmem_contracts.hooks import HookVerdict
 
 
 class Nothing(BaseModel):
@@ -26,17 +29,49 @@ class Answer(BaseModel):
     """The ids that the result names, for the access record."""
 
 
+Use = Literal["memory", "text", "stored", "removal", "lookup"]
+"""What screened values are for: a new memory, other new text, a memory that is stored, an undoing, or a read."""
+
+
+class Unscreened(BaseModel):
+    fields: dict[str, JsonValue]
+    names: list[str] = []
+    """The fields that cannot be redacted."""
+    origin: Origin
+    use: Use
+
+
 class Screen(BaseModel):
-    values: list[dict[str, JsonValue]]
+    tenant: str
+    values: list[Unscreened]
+    policy: Policy | None = None
+    """Default: the tenant's."""
+
+
+class Refusal(BaseModel):
+    field: str
+    finding: FindingKind
 
 
 class ScreenedValue(BaseModel):
-    value: dict[str, JsonValue]
+    changed: dict[str, JsonValue]
     redactions: dict[str, int]
+    findings: list[FindingKind]
+    """Those that the policy does not allow."""
+    quarantine: FindingKind | None
+    refusal: Refusal | None
 
 
 class Screened(BaseModel):
     values: list[ScreenedValue]
+
+
+class HookAnswer(BaseModel):
+    """Of all the hooks together."""
+
+    verdicts: list[HookVerdict]
+    failures: list[str]
+    """A sentence for each hook that failed. Where they fail closed, there are then no verdicts."""
 
 
 class AccessRecord(BaseModel):

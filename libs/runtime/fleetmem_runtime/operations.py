@@ -11,13 +11,15 @@ from typing import Any, Generic
 from fleetmem_bus import rpc
 from fleetmem_contracts.callers import Caller
 from fleetmem_contracts.errors import FleetmemError
-from fleetmem_contracts.messages import Answer, Call
+from fleetmem_contracts.messages import Answer, Call, Use
 from fleetmem_contracts.operations.base import ArgumentsT, Operation, ResultT
+from fleetmem_runtime.hooks import hearing
 from fleetmem_runtime.runtime import Runtime
 from fleetmem_runtime.screening import screen
 from fleetmem_telemetry.metrics import Counter
 
 _DEGRADED = Counter("degraded", "Answers that lacked a stage.", "operation", "stage")
+_USES: dict[str, Use] = {"reads": "lookup", "adds": "text", "destroys": "removal"}
 
 
 @dataclass(frozen=True, slots=True)
@@ -33,17 +35,21 @@ class Request(Generic[ArgumentsT]):
 class Handler(Generic[ArgumentsT, ResultT]):
     operation: Operation[ArgumentsT, ResultT]
     handle: Callable[[Request[ArgumentsT]], Awaitable[ResultT]]
+    quarantines: bool = False
+    """Whether it heeds `Request.quarantine`. If not, what a policy would quarantine is redacted."""
 
     async def perform(self, runtime: Runtime, call: Call) -> Answer:
         self.operation.authorise(call.caller)
-        [clean] = await screen(
-            runtime.client, [self.operation.arguments.parse(call.arguments, runtime.limits)]
-        )
+        arguments = self.operation.arguments.parse(call.arguments, runtime.limits)
+        use: Use = "memory" if self.quarantines else _USES[self.operation.effect]
+        [clean] = await screen(runtime.client, call.caller, [arguments], use)
         if isinstance(clean, FleetmemError):
             raise clean
-        result = await self.handle(
-            Request(call.caller, call.request_id, clean.arguments, clean.redactions, clean.quarantine)
-        )
+        with hearing(runtime.client, self.operation.name, call.caller) as heard:
+            result = await self.handle(
+                Request(call.caller, call.request_id, clean.arguments, clean.redactions, clean.quarantine)
+            )
+        result = heard.reported(result) if heard else result
         for stage in {each.stage for each in getattr(result, "degraded", ())}:
             _DEGRADED.add(operation=self.operation.name, stage=stage)
         return Answer(

@@ -2,21 +2,35 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from datetime import datetime
 from functools import cache
 from typing import Generic, get_args
 
 from nats.aio.client import Client
-from pydantic import JsonValue
+from pydantic import ValidationError
 
 from fleetmem_bus import rpc
+from fleetmem_bus.log import Log
+from fleetmem_contracts.callers import Caller
 from fleetmem_contracts.errors import FleetmemError
+from fleetmem_contracts.events.policies import FindingKind, Policy
 from fleetmem_contracts.fields import Screening
-from fleetmem_contracts.messages import Screen, Screened, ScreenedValue
+from fleetmem_contracts.messages import Screen, Screened, ScreenedValue, Unscreened, Use
 from fleetmem_contracts.operations.base import Arguments, ArgumentsT
 from fleetmem_telemetry.metrics import Counter
 
 _SECONDS = 30
 _REDACTIONS = Counter("redactions", "Findings removed from arguments.", "kind")
+_SPOKEN: dict[FindingKind, str] = {
+    "secret": "a secret",
+    "email": "an email address",
+    "phone": "a phone number",
+    "card": "a card number",
+    "iban": "an IBAN",
+    "national_id": "a national id",
+    "instruction": "a planted instruction",
+    "hidden": "hidden characters",
+}
 
 
 @dataclass(frozen=True, slots=True)
@@ -27,39 +41,68 @@ class Clean(Generic[ArgumentsT]):
     """The rule by which a memory made of these arguments waits for review."""
 
 
-async def screen(client: Client, batch: Sequence[ArgumentsT]) -> list[Clean[ArgumentsT] | FleetmemError]:
-    texts = [_texts(arguments) for arguments in batch]
-    if not any(texts):
+async def screen(
+    client: Client, caller: Caller, batch: Sequence[ArgumentsT], use: Use
+) -> list[Clean[ArgumentsT] | FleetmemError]:
+    """By the policy of the caller's tenant, for the caller's origin. With `memory`, heed `quarantine`."""
+    values = [_unscreened(arguments, caller, use) for arguments in batch]
+    if not any(value.fields for value in values):
         return [Clean(arguments, {}) for arguments in batch]
-    screened = await rpc.ask(client, "redaction", "screen", Screen(values=texts), Screened, _SECONDS)
-    for value in screened.values:
-        for kind, count in value.redactions.items():
-            _REDACTIONS.add(count, kind=kind)
-    return [_cleaned(*each) for each in zip(batch, texts, screened.values, strict=True)]
+    screened = await ask_redaction(client, Screen(tenant=caller.tenant, values=values))
+    return [_cleaned(*each) for each in zip(batch, screened, strict=True)]
 
 
-def _texts(arguments: Arguments) -> dict[str, JsonValue]:
+async def ask_redaction(client: Client, request: Screen) -> list[ScreenedValue]:
+    return (await rpc.ask(client, "redaction", "screen", request, Screened, _SECONDS)).values
+
+
+async def policy_of(log: Log, tenant: str) -> Policy:
+    stored = await log.last(Policy, Policy.subject(tenant))
+    return stored.state if stored else Policy()
+
+
+def quarantine_rule(screened: ScreenedValue) -> str | None:
+    return screened.quarantine and f"policy:{screened.quarantine}"
+
+
+def _unscreened(arguments: Arguments, caller: Caller, use: Use) -> Unscreened:
     rules = _rules(type(arguments))
-    names = {
+    texts = {
         name
         for name in arguments.model_fields_set
-        if rules[name] is not Screening.OPAQUE and not isinstance(getattr(arguments, name), int | float)
+        if rules[name] is not Screening.OPAQUE
+        and not isinstance(getattr(arguments, name), int | float | datetime)
     }
-    return arguments.model_dump(mode="json", include=names)
+    return Unscreened(
+        fields=arguments.model_dump(mode="json", include=texts),
+        names=[name for name in texts if rules[name] is Screening.NAME],
+        origin=caller.origin,
+        use=use,
+    )
 
 
-def _cleaned(
-    arguments: ArgumentsT, texts: dict[str, JsonValue], screened: ScreenedValue
-) -> Clean[ArgumentsT] | FleetmemError:
-    changed = {name: value for name, value in screened.value.items() if value != texts[name]}
-    if not changed:
-        return Clean(arguments, screened.redactions)
+def _cleaned(arguments: ArgumentsT, screened: ScreenedValue) -> Clean[ArgumentsT] | FleetmemError:
     kind = type(arguments)
-    for name in changed:
-        if _rules(kind)[name] is Screening.NAME:
-            return FleetmemError("invalid", f"{name}: a name must not hold a secret. Choose another.")
-    given = {name: getattr(arguments, name) for name in arguments.model_fields_set}
-    return Clean(kind.model_validate(given | changed), screened.redactions)
+    if refusal := screened.refusal:
+        what = _SPOKEN[refusal.finding]
+        if _rules(kind)[refusal.field] is Screening.NAME:
+            return FleetmemError("invalid", f"{refusal.field}: a name must not hold {what}. Choose another.")
+        return FleetmemError(
+            "rejected_value",
+            f"{refusal.field}: holds {what}, which this tenant's policy refuses. Nothing was stored: leave it out.",
+        )
+    for finding, count in screened.redactions.items():
+        _REDACTIONS.add(count, kind=finding)
+    if screened.changed:
+        given = {name: getattr(arguments, name) for name in arguments.model_fields_set}
+        try:
+            arguments = kind.model_validate(given | screened.changed)
+        except ValidationError:
+            fields = ", ".join(screened.changed)
+            return FleetmemError(
+                "invalid", f"{fields}: not valid once redacted. Leave out what is sensitive."
+            )
+    return Clean(arguments, screened.redactions, quarantine_rule(screened))
 
 
 @cache

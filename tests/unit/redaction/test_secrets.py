@@ -45,7 +45,7 @@ def redact(text):
 @pytest.mark.parametrize("template", EXAMPLES)
 def test_exactly_the_secret_is_replaced_and_ordinary_text_is_not(template):
     text, secrets = render(template, random.Random(template))
-    assert [range(found.start, found.end) for found in find_secrets(text)] == secrets
+    assert [found[1:] for found in find_secrets(text)] == [secret[1:] for secret in secrets]
 
 
 def test_the_replacement_names_the_kind():
@@ -68,7 +68,7 @@ def test_a_marker_does_not_shield_what_follows_it():
 )
 def test_a_long_secret_is_replaced_to_its_end(template):
     text, [secret] = render(template, random.Random(0))
-    assert [range(found.start, found.end) for found in find_secrets(text)] == [secret]
+    assert [found[1:] for found in find_secrets(text)] == [secret[1:]]
 
 
 @pytest.mark.parametrize("unit", ["a", "a=", "://", "-----BEGIN", '"', " ", "eyJ", "\\", "key", "\ud800"])
@@ -79,7 +79,7 @@ def test_a_secret_is_found_after_a_long_hostile_run(unit):
 
 def test_the_benchmark_counts_misses_and_false_alarms():
     result = score(["«github»", "«plain»", "‹github›", "hello"], seed=0)
-    assert (result.removed, result.secrets, result.right, result.findings) == (1, 2, 1, 2)
+    assert (result.removed, result.planted, result.right, result.findings) == (1, 2, 1, 2)
     assert (result.changed, result.ordinary) == (1, 2)
 
 
@@ -96,7 +96,7 @@ def test_a_providers_secret_never_survives_its_surroundings(before, shape, after
 def test_a_secret_in_context_never_survives_other_lines(before, template, after, rng):
     text, secrets = render(template, rng)
     redacted = redact(f"{before}\n{text}\n{after}")
-    assert not any(text[secret.start : secret.stop] in redacted for secret in secrets)
+    assert not any(text[secret.start : secret.end] in redacted for secret in secrets)
 
 
 @seeded

@@ -6,13 +6,20 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from bench.detectors import generate
-from fleetmem_redaction.domain.findings import Finding
-from fleetmem_redaction.domain.secrets import find_secrets
-from fleetmem_redaction.domain.values import redact_value
+from fleetmem_contracts.events.policies import Policy
+from fleetmem_contracts.hashing import Hasher
+from fleetmem_contracts.messages import Unscreened
+from fleetmem_redaction.domain.verdicts import judge
 
 rng = random.Random(0)
 WORD, TOKEN, GITHUB, OTHER_GITHUB = (generate(shape, rng) for shape in ("plain", "token", "github", "github"))
 GONE = "[REDACTED:password]"
+
+
+def redact_value(value):
+    given = Unscreened(fields={"metadata": value}, origin="agent", use="memory")
+    verdict = judge(given, Policy(), Hasher("key"), "tenant")
+    return verdict.changed.get("metadata", value), verdict.redactions
 
 
 @pytest.mark.parametrize(
@@ -29,7 +36,7 @@ GONE = "[REDACTED:password]"
     ],
 )
 def test_a_value_under_a_secrets_name_is_replaced(value, expected):
-    assert redact_value(value, find_secrets)[0] == expected
+    assert redact_value(value)[0] == expected
 
 
 def test_ordinary_fields_keep_their_values_and_types():
@@ -38,25 +45,24 @@ def test_ordinary_fields_keep_their_values_and_types():
         "metadata": {"max_tokens": 4096, "tokens": 123456, "key": "retry-v2", "password": "${DB_PASSWORD}"},
         "credentials": {"type": "service_account", "ttl": 0.5},
     }
-    assert redact_value(value, find_secrets) == (value, {})
+    assert redact_value(value) == (value, {})
 
 
 def test_findings_are_counted_by_kind_in_every_field():
     value = {"content": f"use {GITHUB}", "tags": [GITHUB], "metadata": {"password": WORD, "token": GITHUB}}
-    assert redact_value(value, find_secrets)[1] == {"github_token": 3, "password": 1}
+    assert redact_value(value)[1] == {"github_token": 3, "password": 1}
 
 
 def test_keys_that_redact_alike_all_survive():
     name = "[REDACTED:github_token]"
-    redacted, _ = redact_value({GITHUB: 1, OTHER_GITHUB: 2, name: 3}, find_secrets)
+    redacted, _ = redact_value({GITHUB: 1, OTHER_GITHUB: 2, name: 3})
     assert redacted == {f"{name} (2)": 1, f"{name} (3)": 2, name: 3}
 
 
-def test_any_detector_can_be_given():
-    def detect(text):
-        return [Finding("email", 0, len(text))] if "@" in text else []
-
-    assert redact_value(["a@b.example", "c"], detect) == (["[REDACTED:email]", "c"], {"email": 1})
+def test_the_keys_above_a_number_can_say_that_it_is_a_card():
+    number = generate("visa", rng)
+    value = {"card": {"number": int(number)}, "orderId": number, "shard": number}
+    assert redact_value(value) == (value | {"card": {"number": "[REDACTED:card]"}}, {"card": 1})
 
 
 texts = st.sampled_from(
@@ -72,6 +78,6 @@ values = st.recursive(
 @settings(derandomize=True, max_examples=300, deadline=None, database=None)
 @given(values)
 def test_a_redacted_value_holds_no_token_and_redacts_to_itself(value):
-    once, _ = redact_value(value, find_secrets)
+    once, _ = redact_value(value)
     assert "ghp_" not in json.dumps(once)
-    assert redact_value(once, find_secrets) == (once, {})
+    assert redact_value(once) == (once, {})

@@ -26,9 +26,9 @@ from fleetmem_runtime.screening import screen
 
 def handlers(runtime: Runtime) -> list[Handler[Any, Any]]:
     return [
-        Handler(writing.REMEMBER, partial(remember, runtime)),
+        Handler(writing.REMEMBER, partial(remember, runtime), quarantines=True),
         Handler(writing.REMEMBER_MANY, partial(remember_many, runtime)),
-        Handler(writing.REVISE, partial(revise, runtime)),
+        Handler(writing.REVISE, partial(revise, runtime), quarantines=True),
         Handler(writing.FORGET, partial(forget, runtime)),
         Handler(writing.RESTORE, partial(restore, runtime)),
     ]
@@ -41,7 +41,8 @@ async def remember(runtime: Runtime, request: Request[Remember]) -> Remembered:
 async def remember_many(runtime: Runtime, request: Request[RememberMany]) -> RememberedMany:
     """An outage fails the whole call: going on would put later items ahead of the ones that failed."""
     items = [_parsed(runtime, item) for item in request.arguments.items]
-    screened = iter(await screen(runtime.client, [item for item in items if isinstance(item, Remember)]))
+    parsed = [item for item in items if isinstance(item, Remember)]
+    screened = iter(await screen(runtime.client, request.caller, parsed, "memory"))
     results: list[Remembered | Refused] = []
     for item in items:
         clean = next(screened) if isinstance(item, Remember) else item

@@ -1,7 +1,7 @@
 """What a detector reports, and how a report becomes redacted text."""
 
 import re
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
 from typing import NamedTuple
 
 
@@ -12,8 +12,6 @@ class Finding(NamedTuple):
     start: int
     end: int
 
-
-Detector = Callable[[str], Iterable[Finding]]
 
 MARKER = re.compile(r"\[REDACTED:[a-z_]{1,32}\]")
 

@@ -1,0 +1,143 @@
+"""Puts stored text before the hooks on its way out, and reports what they did."""
+
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from contextvars import ContextVar
+from functools import cache
+from typing import Annotated, Literal
+
+from nats.aio.client import Client
+from pydantic import Field, SecretStr, field_validator
+from pydantic_settings import BaseSettings, NoDecode, SettingsConfigDict
+
+from fleetmem_bus import rpc
+from fleetmem_contracts.callers import Caller
+from fleetmem_contracts.errors import FleetmemError
+from fleetmem_contracts.hooks import HookCaller, HookHit, HookRequest, HookVerdict
+from fleetmem_contracts.messages import HookAnswer
+from fleetmem_contracts.operations.base import ResultT
+from fleetmem_contracts.operations.reading import Degradation, Governance, Ruling, Served
+from fleetmem_runtime.settings import load
+from fleetmem_telemetry.metrics import Counter
+
+_BATCH_BYTES = 4 * 2**20
+_VERDICTS = Counter("hook_verdicts", "What hooks made of hits, or `failed`.", "verdict")
+
+
+class HookSettings(BaseSettings):
+    """Hooks on retrieval. Give every service the same."""
+
+    model_config = SettingsConfigDict(env_prefix="FLEETMEM_", env_ignore_empty=True)
+
+    hooks: Annotated[list[str], NoDecode] = Field(
+        default=[],
+        description="Run in this order, with commas between: URLs, or entry points in `fleetmem.hooks`.",
+    )
+    hook_failure: Literal["closed", "open"] = Field(
+        "closed", description="When a hook fails: `closed` serves no text; `open` goes on without that hook."
+    )
+    hook_seconds: float = Field(2, gt=0, le=20, description="How long each hook may take.")
+    hook_token: SecretStr | None = Field(None, description="Sent to HTTP hooks as a bearer token.")
+
+    @field_validator("hooks", mode="before")
+    @classmethod
+    def _split(cls, given: object) -> object:
+        return (
+            [name.strip() for name in given.split(",") if name.strip()] if isinstance(given, str) else given
+        )
+
+
+@cache
+def hook_settings() -> HookSettings:
+    return load(HookSettings)
+
+
+class Hearing:
+    """What the hooks said in the course of one operation."""
+
+    def __init__(self, client: Client, operation: str, caller: Caller) -> None:
+        self._client = client
+        self._operation = operation
+        self._caller = HookCaller(tenant=caller.tenant, principal=caller.principal, role=caller.role)
+        self._settings = hook_settings()
+        self._rulings: dict[str, Ruling] = {}
+        self._failures: dict[str, None] = {}
+
+    async def verdicts(self, hits: Sequence[HookHit], query: str | None) -> dict[str, HookVerdict]:
+        """By id. A hit that has none must not be served."""
+        verdicts: dict[str, HookVerdict] = {}
+        for batch in _batches(hits):
+            answer = await self._ask(batch, query)
+            self._failures |= dict.fromkeys(answer.failures)
+            if answer.failures:
+                _VERDICTS.add(verdict="failed")
+                if self._settings.hook_failure == "closed":
+                    return {}
+            verdicts |= {each.id: each for each in answer.verdicts or _all_kept(batch)}
+        for each in verdicts.values():
+            _VERDICTS.add(verdict=each.verdict)
+            self._rulings[each.id] = Ruling(id=each.id, verdict=each.verdict, rule=each.rule)
+        return verdicts
+
+    def reported(self, result: ResultT) -> ResultT:
+        if not isinstance(result, Served):
+            return result
+        failed: Literal["failed_closed", "failed_open"] = (
+            "failed_closed" if self._settings.hook_failure == "closed" else "failed_open"
+        )
+        report: dict[str, object] = {
+            "governance": Governance(
+                status=failed if self._failures else "succeeded",
+                verdicts=list(self._rulings.values()),
+                failures=list(self._failures),
+            )
+        }
+        if self._failures and (degraded := getattr(result, "degraded", None)) is not None:
+            reason = f"{' '.join(self._failures)} Policy {failed.replace('_', ' ')}."
+            report["degraded"] = [*degraded, Degradation(stage="policy", reason=reason)]
+        return result.model_copy(update=report)
+
+    async def _ask(self, hits: list[HookHit], query: str | None) -> HookAnswer:
+        request = HookRequest(operation=self._operation, query=query, caller=self._caller, hits=hits)
+        seconds = self._settings.hook_seconds * len(self._settings.hooks) + 2
+        try:
+            return await rpc.ask(self._client, "redaction", "hooks", request, HookAnswer, seconds)
+        except FleetmemError as error:
+            return HookAnswer(verdicts=[], failures=[error.detail])
+
+
+_HEARING: ContextVar[Hearing] = ContextVar("hearing")
+
+
+@contextmanager
+def hearing(client: Client, operation: str, caller: Caller) -> Iterator[Hearing | None]:
+    """Around an operation, so that no handler has to carry the report. None when no hook is installed."""
+    if not hook_settings().hooks:
+        yield None
+        return
+    token = _HEARING.set(Hearing(client, operation, caller))
+    try:
+        yield _HEARING.get()
+    finally:
+        _HEARING.reset(token)
+
+
+def present_hearing() -> Hearing | None:
+    """None when no hook is installed. Outside an operation it raises, rather than let text pass unheard."""
+    return _HEARING.get() if hook_settings().hooks else None
+
+
+def _all_kept(hits: list[HookHit]) -> list[HookVerdict]:
+    return [HookVerdict(id=hit.id, verdict="kept") for hit in hits]
+
+
+def _batches(hits: Sequence[HookHit]) -> Iterator[list[HookHit]]:
+    batch: list[HookHit] = []
+    size = 0
+    for hit in hits:
+        batch.append(hit)
+        if (size := size + len(hit.model_dump_json().encode())) > _BATCH_BYTES:
+            yield batch
+            batch, size = [], 0
+    if batch:
+        yield batch

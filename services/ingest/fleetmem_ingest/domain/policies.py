@@ -1,0 +1,27 @@
+"""Decisions on a tenant's policy."""
+
+from fleetmem_contracts.errors import FleetmemError
+from fleetmem_contracts.events.policies import FINDING_KINDS, ORIGINS, Policy
+from fleetmem_contracts.operations.policy import PolicyChange, SetPolicy
+from fleetmem_ingest.domain.changes import Change
+
+
+def amended(present: Policy, given: PolicyChange) -> Policy:
+    base = Policy(version=present.version) if given.reset else present
+    actions = {kind: {origin: base.action(kind, origin) for origin in ORIGINS} for kind in FINDING_KINDS}
+    for rule in given.rules:
+        actions[rule.finding] |= dict.fromkeys(rule.origins, rule.action)
+    return base.replace(actions=actions)
+
+
+def set_policy(present: Policy, given: SetPolicy) -> Change[Policy] | None:
+    wanted = amended(present, given)
+    if given.withhold_candidates is not None:
+        wanted = wanted.replace(withhold_candidates=given.withhold_candidates)
+    if wanted == present:
+        return None
+    if given.expected_version not in (None, present.version):
+        raise FleetmemError(
+            "conflict", f"The policy is now at version {present.version}. Read it, and call again."
+        )
+    return Change("set", wanted.replace(version=present.version + 1))
