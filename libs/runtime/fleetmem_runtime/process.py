@@ -4,7 +4,7 @@ import asyncio
 import gc
 import logging
 import signal
-from collections.abc import Callable, Sequence
+from collections.abc import Awaitable, Callable, Sequence
 from contextlib import AbstractAsyncContextManager, AsyncExitStack, nullcontext
 from importlib.metadata import entry_points
 
@@ -30,8 +30,13 @@ def service_names() -> list[str]:
     return sorted(entry_points(group=_GROUP).names)
 
 
-async def run_services(names: Sequence[str]) -> None:
-    """Starts them in order, and on SIGINT or SIGTERM drains them in reverse. Each answers `ping` meanwhile."""
+async def run_services(
+    names: Sequence[str], before: Callable[[Runtime], Awaitable[None]] | None = None
+) -> None:
+    """Starts them in order, and on SIGINT or SIGTERM drains them in reverse. Each answers `ping` meanwhile.
+
+    `before` is awaited as each one is about to start.
+    """
     if unknown := set(names) - set(service_names()):
         raise FleetmemError(
             "invalid", f"No service is called {min(unknown)}: use {', '.join(service_names())}."
@@ -58,6 +63,8 @@ async def run_services(names: Sequence[str]) -> None:
                 tracing = Tracing(name)
                 resources.callback(tracing.close)
                 runtime = Runtime(name, client, Log(client), hasher, limits, settings, tracing, shared)
+                if before:
+                    await before(runtime)
                 await stack.enter_async_context(serve(runtime))
                 await stack.enter_async_context(rpc.answering(client, tracing, name, {"ping": _pong}))
                 serving.add(name)

@@ -17,23 +17,20 @@ from pydantic import SecretStr
 from fleetmem_bus import rpc, topology
 from fleetmem_bus.connection import connect
 from fleetmem_bus.settings import BusSettings
-from fleetmem_cli.folder import DataFolder, Instance, Process, read_key, write_private
+from fleetmem_cli.folder import DataFolder, Instance, Process, write_private
 from fleetmem_cli.settings import CommandSettings
 from fleetmem_cli.up import claim
 from fleetmem_cli.up.banner import banner
 from fleetmem_cli.up.children import Child, say
 from fleetmem_cli.up.nats_server import NatsServer
-from fleetmem_contracts.callers import Caller
 from fleetmem_contracts.errors import FleetmemError
 from fleetmem_contracts.hashing import Hasher
-from fleetmem_contracts.messages import Answer, Call, Nothing
+from fleetmem_contracts.messages import Nothing
 
 FRONT = ("redaction", "ingest", "audit", "gateway")
 BACK = ("indexing", "retrieval")
 """They share the embedded indexes, whose work would stall requests if the gateway shared their process."""
-_KEY_MAKERS = ("redaction", "ingest")
 _METRICS_PORT = "FLEETMEM_METRICS_PORT"
-_FOUNDER = Caller(tenant="default", principal="fleetmem", role="operator")
 # -P: a file in the current folder must not stand in for a module.
 _PYTHON = (sys.executable, "-P", "-m")
 
@@ -114,7 +111,6 @@ class _Supervisor:
                 await self._keep(self._services(BACK), partial(_answers, client, BACK[-1]))
 
             back = self._tasks.create_task(start_back())
-            await self._make_first_keys(client)
             self._folder.mark_last_started()
             await self._keep(self._services(FRONT), partial(_answers, client, FRONT[-1]))
             await back
@@ -146,28 +142,11 @@ class _Supervisor:
         self._workers.append(child)
         await child.run_once()
 
-    async def _make_first_keys(self, client: Client) -> None:
-        """Before the gateway starts, so that whoever sees it ready finds the files."""
-        wanted = {
-            self._folder.admin_key: {"principal": "admin", "role": "operator"},
-            self._folder.agent_key: {"principal": "agent", "role": "writer"},
-        }
-        missing = [file for file in wanted if not (file.exists() and read_key(file))]
-        if not missing:
-            return
-        makers = self._services(_KEY_MAKERS)
-        await makers.start(partial(_answers, client, _KEY_MAKERS[-1]))
-        for file in missing:
-            call = Call(caller=_FOUNDER, request_id=secrets.token_hex(16), arguments=wanted[file])
-            answer = await rpc.ask(client, "ingest", "create_key", call, Answer, 30)
-            write_private(file, f"{answer.result['key']}\n".encode())
-        await makers.stop()
-
     def _services(self, names: Sequence[str]) -> Child:
         environment = self._environment
         if names == BACK and (port := environment.get(_METRICS_PORT, "")).isdecimal():
             environment = environment | {_METRICS_PORT: str(int(port) + 1)}
-        child = Child(names, [*_PYTHON, "fleetmem_cli", "run", *names], environment, self._record)
+        child = Child(names, [*_PYTHON, "fleetmem_cli.up.services", *names], environment, self._record)
         self._workers.append(child)
         return child
 

@@ -15,7 +15,7 @@ from fleetmem_contracts.errors import FleetmemError
 # process group waits for it to close, which the kernel does however the supervisor ends, on any Unix.
 _LIFELINE = 'exec 3<&0; (read -r _ <&3; kill -s KILL 0) >/dev/null 2>&1 & exec "$@" </dev/null 3<&-'
 _SENTENCE = re.compile(r"^Error: (.*)|\[FTL\] (.*)")
-_NATS_CHATTER = re.compile(r"^\[\d+\] \S+ \S+ (\[INF\]|\[WRN\] Plaintext passwords)")
+_NATS_CHATTER = re.compile(r"^\[\d+\] \S+ \S+ (\[INF\]|\[WRN\] (Plaintext passwords|Maximum payloads))")
 _PAUSES = (0.1, 0.5, 1, 2, 4, 8)
 _STEADY_SECONDS = 10
 _STOP_SECONDS = 8
