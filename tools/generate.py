@@ -6,6 +6,7 @@ from pathlib import Path
 
 import click
 
+from fleetmem._stub import stub
 from fleetmem_contracts.limits import Limits
 from fleetmem_contracts.operations import registry
 from fleetmem_contracts.schemas.events import event_schemas
@@ -30,6 +31,7 @@ def generated() -> dict[str, str]:
         **{path: json.dumps(each, indent=2, ensure_ascii=False) + "\n" for path, each in documents.items()},
         "docs/operations.md": reference_pages.operations(limits),
         "docs/settings.md": reference_pages.settings(),
+        "libs/client/fleetmem/methods.pyi": stub(),
     }
 
 
