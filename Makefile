@@ -12,7 +12,7 @@ test: .venv/dev
 	$(BIN)/pytest -q $(ARGS)
 
 test-cluster: .venv/dev
-	$(BIN)/pytest -q tests/cluster $(ARGS)
+	$(BIN)/pytest -q --cluster $(ARGS)
 
 check: .venv/dev
 	$(BIN)/ruff format --check .

@@ -1,15 +1,51 @@
 from contextlib import ExitStack
+from pathlib import Path
 
 import pytest
 
+from tests.support.cluster import Cluster
 from tests.support.installation import Installation
+from tests.support.servers.opensearch import opensearch
+
+_CLUSTER_TESTS = Path(__file__).parent / "cluster"
+
+
+def pytest_addoption(parser):
+    parser.addoption(
+        "--cluster", action="store_true", help="Run tests/cluster, and the tests of `fleet` on a cluster."
+    )
+
+
+def pytest_ignore_collect(collection_path, config):
+    return False if config.getoption("cluster") and collection_path == _CLUSTER_TESTS else None
+
+
+def pytest_collection_modifyitems(config, items):
+    if config.getoption("cluster"):
+        items[:] = [
+            each for each in items if "fleet" in each.fixturenames or _CLUSTER_TESTS in each.path.parents
+        ]
 
 
 @pytest.fixture(scope="session")
-def fleet(tmp_path_factory):
+def opensearch_server(tmp_path_factory):
+    with opensearch(tmp_path_factory.mktemp("opensearch")) as server:
+        yield server
+
+
+@pytest.fixture(scope="session")
+def fleet(request, tmp_path_factory):
     """Shared by all tests, and may be a cluster: use only url, agent, admin_key, nats, output and data."""
-    with Installation(tmp_path_factory.mktemp("fleet") / "data") as installation:
-        yield installation
+    folder = tmp_path_factory.mktemp("fleet")
+    if request.config.getoption("cluster"):
+        with Cluster(
+            folder, request.getfixturevalue("opensearch_server"), {"gateway": 2, "ingest": 2}
+        ) as cluster:
+            yield cluster
+            assert cluster.faults() == [], "See libs/bus/fleetmem_bus/permissions.py."
+    else:
+        with Installation(folder / "data") as installation:
+            yield installation
 
 
 @pytest.fixture

@@ -1,23 +1,18 @@
 import os
 import secrets
-from contextlib import ExitStack
 
 import pytest
 
 from fleetmem_index.settings import IndexSettings
-from tests.support.servers.opensearch import opensearch
 from tests.support.servers.qdrant import qdrant
 
 
 @pytest.fixture(scope="session")
-def index_servers(tmp_path_factory):
+def index_servers(opensearch_server, tmp_path_factory):
     folder = tmp_path_factory.mktemp("indexes")
-    with ExitStack() as stack:
-        lexical = stack.enter_context(opensearch(folder))
-        lexical.launch()
-        vector = stack.enter_context(qdrant(folder))
-        lexical.wait_ready()
-        yield lexical, vector
+    keys = {f"QDRANT__SERVICE__{name}": secrets.token_hex(16) for name in ("API_KEY", "READ_ONLY_API_KEY")}
+    with qdrant(folder, folder, keys) as vector:
+        yield opensearch_server.wait_ready(), vector
         assert vector.faults.read_text() == ""
 
 

@@ -1,6 +1,7 @@
 """A real `fleetmem up`, on a free port, away from the user's own state. Only the download cache is shared."""
 
 import os
+import random
 import signal
 import socket
 import subprocess
@@ -21,11 +22,15 @@ FLEETMEM = (sys.executable, "-m", "fleetmem_cli")
 START_SECONDS = 300
 """Long enough for the first start's downloads."""
 _INHERITED = ("FLEETMEM_NATS_SERVER", "FLEETMEM_EMBEDDING_CACHE")
+_PORTS = iter(random.SystemRandom().sample(range(10_000, 32_000), 22_000))
 
 
 def free_port():
-    with socket.create_server(("127.0.0.1", 0)) as listener:
-        return listener.getsockname()[1]
+    """From below the range that outgoing connections use, so it is still free when its server restarts."""
+    for port in _PORTS:
+        with suppress(OSError), socket.create_server(("127.0.0.1", port)):
+            return port
+    raise AssertionError("No port is free.")
 
 
 def wait_until(holds, seconds=30, what="the condition"):
@@ -35,6 +40,17 @@ def wait_until(holds, seconds=30, what="the condition"):
         assert time.monotonic() < deadline, f"Waited {seconds} s for {what}."
         time.sleep(0.05)
     return value
+
+
+def inherited_environment():
+    """This process's variables, without those that would configure fleetmem."""
+    # Compiling every module anew would double the time of each start.
+    left_out = ("FLEETMEM_", "OTEL_", "PYTHONDONTWRITEBYTECODE")
+    return {
+        name: value
+        for name, value in os.environ.items()
+        if name in _INHERITED or not name.startswith(left_out)
+    }
 
 
 def gone(process):
@@ -67,17 +83,12 @@ class Installation:
 
     def environment(self):
         """In which a `fleetmem` command finds this installation, and no other."""
-        inherited = {
-            name: value
-            for name, value in os.environ.items()
-            if name in _INHERITED or not name.startswith(("FLEETMEM_", "OTEL_"))
-        }
         own = {
             "FLEETMEM_DATA": self.data,
             "XDG_STATE_HOME": self._outside / "state",
             "XDG_DATA_HOME": self._outside / "share",
         }
-        return {name: str(value) for name, value in {**inherited, **own, **self.env}.items()}
+        return {name: str(value) for name, value in {**inherited_environment(), **own, **self.env}.items()}
 
     def launch(self):
         """Starts it without waiting."""

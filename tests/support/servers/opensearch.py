@@ -17,7 +17,7 @@ VERSION = "3.5.0"
 
 @contextmanager
 def opensearch(logs):
-    """A process with a `url`, not yet launched."""
+    """A process with a `url`, launched but perhaps not ready yet."""
     prefix = installed(f"opensearch={VERSION}")
     home = prefix / "libexec" / "opensearch"
     (home / "plugins").mkdir(exist_ok=True)
@@ -50,6 +50,7 @@ def opensearch(logs):
         )
         process.url = url
         try:
+            process.launch()
             yield process
         finally:
             process.kill()

@@ -1,10 +1,11 @@
-"""Stands in for a Qdrant server, in tests only: `qdrant_stand_in PORT KEY FOLDER FAULTS [SPECIFICATION]`.
+"""Stands in for a Qdrant server, in tests only: `qdrant_stand_in PORT FOLDER FAULTS [SPECIFICATION]`.
 
 It answers from qdrant-client's local mode, and checks each request and each reply against Qdrant's OpenAPI
 specification. It shows that we speak the protocol. It shows nothing of the server's speed or clustering.
 """
 
 import json
+import os
 import re
 import sys
 import warnings
@@ -95,8 +96,9 @@ def _error(status, text):
     return web.json_response({"status": {"error": text}, "time": 0.0}, status=status)
 
 
-def application(key, folder, faults, specification=None):
+def application(folder, faults, specification=None):
     local = QdrantLocal(folder)
+    writing, reading = (os.environ[f"QDRANT__SERVICE__{name}"] for name in ("API_KEY", "READ_ONLY_API_KEY"))
     specification = specification and Specification(specification)
 
     def fault(request, found):
@@ -106,8 +108,10 @@ def application(key, folder, faults, specification=None):
 
     def handler(method, route, model, answer):
         async def handle(request):
-            if request.headers.get("api-key") != key:
+            if (key := request.headers.get("api-key")) not in (writing, reading):
                 return web.Response(status=401, text="Invalid API key or JWT")
+            if key == reading and method != "get" and not route.endswith(("/points", "/query")):
+                return _error(403, "Forbidden: Global manage access is required")
             name, body = request.match_info.get("collection_name"), await request.json() if model else None
             if specification and (found := specification.request_faults(method, route, request.query, body)):
                 return fault(request, found)

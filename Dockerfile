@@ -1,0 +1,19 @@
+FROM python:3.11-slim-bookworm AS build
+RUN python -m venv /opt/fleetmem
+WORKDIR /source
+COPY . .
+RUN /opt/fleetmem/bin/pip install --no-cache-dir --constraint requirements.lock ".[cluster]"
+# The model is part of the image, so a replica starts without a download.
+RUN FLEETMEM_EMBEDDING_CACHE=/opt/fleetmem/models /opt/fleetmem/bin/python -P -m fleetmem_cli.up.model \
+    && chmod -R a+rX /opt/fleetmem/models
+
+FROM python:3.11-slim-bookworm
+RUN useradd --uid 10001 --user-group --create-home --home-dir /var/lib/fleetmem fleetmem
+COPY --from=build /opt/fleetmem /opt/fleetmem
+ENV PATH=/opt/fleetmem/bin:$PATH \
+    FLEETMEM_DATA=/var/lib/fleetmem \
+    FLEETMEM_EMBEDDING_CACHE=/opt/fleetmem/models
+USER 10001:10001
+EXPOSE 8750 9750
+ENTRYPOINT ["fleetmem"]
+CMD ["--help"]

@@ -1,0 +1,70 @@
+"""What each service may do on NATS. A cluster's users, and their secrets, are made from this table."""
+
+from dataclasses import dataclass
+
+from fleetmem_contracts import subjects
+from fleetmem_contracts.subjects import ACCESS, AUDIT, LOG, STATE, of_stream
+
+
+@dataclass(frozen=True)
+class Permissions:
+    """Subjects, with wildcards. All else is denied."""
+
+    publish: tuple[str, ...]
+    subscribe: tuple[str, ...]
+
+
+@dataclass(frozen=True)
+class _Needs:
+    asks: tuple[str, ...] = ()
+    """Services that it sends requests to."""
+    reads: tuple[str, ...] = ()
+    """Streams whose messages it gets."""
+    consumes: tuple[str, ...] = ()
+    """Streams that it also follows or scans."""
+    erases: tuple[str, ...] = ()
+    """Streams that it deletes messages from."""
+    publishes: tuple[str, ...] = ()
+    subscribes: tuple[str, ...] = ()
+
+
+_NEEDS = {
+    "gateway": _Needs(
+        asks=("ingest", "redaction", "retrieval", "indexing", "audit"),
+        reads=(LOG,),
+        publishes=(of_stream(ACCESS, ">"), "$JS.API.STREAM.INFO.*", "$JS.API.STREAM.LIST"),
+    ),
+    "ingest": _Needs(asks=("redaction",), consumes=(LOG,), erases=(LOG,), publishes=(of_stream(LOG, ">"),)),
+    "redaction": _Needs(consumes=(LOG,)),
+    "indexing": _Needs(asks=("redaction",), consumes=(LOG,), publishes=(of_stream(STATE, "index", "*"),)),
+    "retrieval": _Needs(asks=("redaction",), consumes=(LOG,)),
+    "audit": _Needs(asks=("redaction",), consumes=(LOG, ACCESS, AUDIT), publishes=(of_stream(AUDIT, ">"),)),
+}
+SERVICES = tuple(_NEEDS)
+
+SETUP = Permissions(
+    publish=(
+        "$JS.API.STREAM.CREATE.*",
+        "$JS.API.STREAM.UPDATE.*",
+        f"$JS.API.STREAM.MSG.GET.{STATE}",
+        of_stream(STATE, "installation"),
+    ),
+    subscribe=("_INBOX.setup.>",),
+)
+"""Of the user `setup`, which makes and updates the streams."""
+
+
+def of_service(service: str) -> Permissions:
+    """Its user has its name, and so has its inbox, which no other user can read."""
+    needs = _NEEDS[service]
+    publish = [*needs.publishes, *(subjects.rpc(other, "*") for other in needs.asks)]
+    publish += (f"_INBOX.{asker}.>" for asker, theirs in _NEEDS.items() if service in theirs.asks)
+    # Every service checks STATE as it starts.
+    for stream in (STATE, *needs.reads, *needs.consumes):
+        publish += (f"$JS.API.STREAM.INFO.{stream}", f"$JS.API.STREAM.MSG.GET.{stream}")
+    for stream in needs.consumes:
+        verbs = ("CREATE", "DURABLE.CREATE", "INFO", "MSG.NEXT", "DELETE")
+        publish += (*(f"$JS.API.CONSUMER.{verb}.{stream}.*" for verb in verbs), f"$JS.ACK.{stream}.>")
+    publish += (f"$JS.API.STREAM.MSG.DELETE.{stream}" for stream in needs.erases)
+    subscribe = (f"_INBOX.{service}.>", subjects.rpc(service, "*"), *needs.subscribes)
+    return Permissions(tuple(dict.fromkeys(publish)), subscribe)

@@ -1,0 +1,44 @@
+"""NATS as it is deployed: one server as in Compose, or three as in Kubernetes."""
+
+import json
+import os
+import shutil
+
+from fleetmem_cli.settings import CommandSettings
+from fleetmem_cli.up.nats_server import NatsServer
+from tests.support.deployment import CLUSTER_CONFIG, variables_in
+from tests.support.installation import free_port
+from tests.support.servers.process import Process, answers
+
+
+def nats_servers(count, secrets, data, logs):
+    """Processes, each with a `url` and a `monitor` URL, not yet launched."""
+    program = NatsServer.find(CommandSettings().nats_server) or NatsServer.fetch()
+    assert not program.weakness, program.weakness
+    config, routing = secrets.nats_config, [f"127.0.0.1:{free_port()}" for _ in range(count)]
+    if count > 1:
+        config = shutil.copy(CLUSTER_CONFIG, config.parent)
+    given = variables_in(secrets.path / "nats.env")
+    routes = json.dumps([f"nats://route:{given['NATS_ROUTE_PASSWORD']}@{address}" for address in routing])
+
+    def server(name, address):
+        port, monitor_port = free_port(), free_port()
+        listening = ("--addr", "127.0.0.1", "--port", port, "--http_port", monitor_port)
+        monitor = f"http://127.0.0.1:{monitor_port}"
+        process = Process(
+            name,
+            [program.path, "--config", config, "--store_dir", data / name, *listening],
+            logs,
+            lambda: answers(f"{monitor}/healthz"),
+            env={
+                **os.environ,
+                **given,
+                "NATS_NAME": name,
+                "NATS_ROUTE_LISTEN": address,
+                "NATS_ROUTES": routes,
+            },
+        )
+        process.url, process.monitor = f"nats://127.0.0.1:{port}", monitor
+        return process
+
+    return [server(f"nats-{number}", address) for number, address in enumerate(routing)]
