@@ -6,6 +6,8 @@ LOG = "LOG"
 ACCESS = "ACCESS"
 AUDIT = "AUDIT"
 STATE = "STATE"
+INTAKE = "INTAKE"
+DEAD = "DEAD"
 
 NO_TENANT = "~"
 """Stands for the tenant of a call whose credential was not accepted."""
@@ -29,6 +31,15 @@ def memory(tenant: str, memory_id: str) -> str | None:
     """None for what cannot be a memory's id."""
     match = MEMORY_ID.fullmatch(memory_id)
     return aggregate("memory", tenant, *match.groups()) if match else None
+
+
+def intake(tenant: str, principal: str, *sender: str) -> str:
+    """Where a publisher sends. NATS appends the id of its key, so no publisher chooses the last token."""
+    return of_stream(INTAKE, tenant, principal, *sender)
+
+
+def outcome(tenant: str, principal: str) -> str:
+    return f"fleetmem.outcome.{tenant}.{principal}"
 
 
 def rpc(service: str, name: str) -> str:

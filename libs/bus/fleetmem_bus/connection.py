@@ -10,6 +10,7 @@ import nats.errors
 from nats.aio.client import Client
 
 from fleetmem_bus.settings import BusSettings
+from fleetmem_contracts import subjects
 from fleetmem_contracts.errors import FleetmemError
 
 logger = logging.getLogger(__name__)
@@ -17,12 +18,22 @@ logger = logging.getLogger(__name__)
 MAX_PAYLOAD = 16 * 2**20
 """The server's `max_payload`: a whole request travels as one message, and is never stored."""
 _CONNECT_SECONDS = 20
+_PUBLISHED = subjects.of_stream(subjects.INTAKE, "").encode()
+
+
+class _Client(Client):
+    async def _process_msg(self, sid: int, subject: bytes, reply: bytes, data: bytes, headers: bytes) -> None:
+        # nats-py takes a `Status` header for the server's word, and a malformed one ends its read loop.
+        # So it never sees a publisher's headers: `Intake` reads those.
+        await super()._process_msg(
+            sid, subject, reply, data, b"" if subject.startswith(_PUBLISHED) else headers
+        )
 
 
 @asynccontextmanager
 async def connect(settings: BusSettings) -> AsyncIterator[Client]:
     """Reconnects for ever once connected."""
-    client = Client()
+    client = _Client()
     refused = asyncio.Event()
 
     async def on_error(error: Exception) -> None:

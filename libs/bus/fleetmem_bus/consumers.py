@@ -47,6 +47,8 @@ class Consumer:
     linger: float = 0
     """Seconds to let a batch fill."""
     subject: str | None = None
+    bodies: bool = True
+    """False to be told only which messages there are."""
 
     async def run(self, tracing: Tracing) -> None:
         """Until cancelled. A batch that fails is retried in place, so nothing is skipped."""
@@ -78,6 +80,7 @@ class Consumer:
             "ack_wait": _ACK_WAIT_SECONDS * 10**9,
             "max_ack_pending": 32 * self.batch,
             "filter_subject": self.subject or "",
+            "headers_only": not self.bodies,
         }
         request = json.dumps({"stream_name": self.stream.name, "config": config}).encode()
         await self.stream.request(f"$JS.API.CONSUMER.DURABLE.CREATE.{self.stream.name}.{self.name}", request)

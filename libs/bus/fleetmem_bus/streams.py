@@ -16,6 +16,7 @@ from fleetmem_telemetry.tracing import carrier
 _NO_MESSAGE = 10037
 _WRONG_SEQUENCE = 10071
 _NO_CONSUMER = 10014
+_NOT_DELETED = (10043, 10057)
 _PAUSES = (0.1, 0.3, 0.6, 1.0)
 """Between attempts. With the attempts' own time, long enough for a leader election."""
 _ATTEMPT_SECONDS = 2
@@ -88,6 +89,13 @@ class Stream:
             return winner.seq
         raise WrongSequence
 
+    async def erase(self, seq: int) -> None:
+        """Deletes a message and overwrites its bytes on disk. One that is gone already is no error."""
+        request = json.dumps({"seq": seq}).encode()
+        reply = await self.request(f"$JS.API.STREAM.MSG.DELETE.{self.name}", request, *_NOT_DELETED)
+        if "error" in reply and await self.at(seq):
+            raise FleetmemError("unavailable", f"The {self.name} stream could not erase.", retry_after=1)
+
     async def request(
         self, subject: str, data: bytes, *tolerated: int, headers: Mapping[str, str] | None = None
     ) -> dict[str, Any]:
@@ -111,11 +119,15 @@ class Stream:
                 await asyncio.sleep(pause)
         raise FleetmemError("unavailable", f"The {self.name} stream is unavailable ({cause}).", retry_after=1)
 
-    async def _get(self, query: Mapping[str, object]) -> Record | None:
+    async def stored(self, query: Mapping[str, object]) -> dict[str, Any] | None:
+        """A message as JetStream gives it, with its headers and its time."""
         reply = await self.request(
             f"$JS.API.STREAM.MSG.GET.{self.name}", json.dumps(query).encode(), _NO_MESSAGE
         )
-        if "error" in reply:
+        message: dict[str, Any] | None = reply.get("message")
+        return message
+
+    async def _get(self, query: Mapping[str, object]) -> Record | None:
+        if (message := await self.stored(query)) is None:
             return None
-        message = reply["message"]
         return Record(message["seq"], message["subject"], base64.b64decode(message.get("data", "")))

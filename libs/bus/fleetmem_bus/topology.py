@@ -13,6 +13,8 @@ from fleetmem_contracts.errors import FleetmemError
 FORMAT = 1
 _INSTALLATION = subjects.of_stream(subjects.STATE, "installation")
 _EXISTS_OTHERWISE = 10058
+_REFUSES_WHEN_FULL = {"discard": "new", "discard_new_per_subject": True, "deny_purge": True}
+"""Discarding an old message would lose it, and leave its text on disk."""
 
 _STREAMS: dict[str, dict[str, object]] = {
     # Purging leaves text on disk, so only the overwriting delete is allowed.
@@ -20,6 +22,16 @@ _STREAMS: dict[str, dict[str, object]] = {
     subjects.ACCESS: {"retention": "workqueue"},
     subjects.AUDIT: {"deny_delete": True, "deny_purge": True},
     subjects.STATE: {"max_msgs_per_subject": 1},
+    subjects.INTAKE: {
+        **_REFUSES_WHEN_FULL,
+        "retention": "workqueue",
+        "max_bytes": 2**30,
+        "max_msgs_per_subject": 100_000,
+        "max_msg_size": 12 * 2**20,
+        # The shortest allowed. Message ids are stream-wide, so one publisher's would suppress another's.
+        "duplicate_window": 10**8,
+    },
+    subjects.DEAD: {**_REFUSES_WHEN_FULL, "max_msgs_per_subject": 10_000},
 }
 
 

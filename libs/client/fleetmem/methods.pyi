@@ -8,6 +8,7 @@ from typing import Any, Concatenate, Generic, Literal, ParamSpec, TypeVar, overl
 from fleetmem.client import AsyncClient, Client
 from fleetmem_contracts.operations.base import Operation
 import fleetmem_contracts.operations.audit
+import fleetmem_contracts.operations.dead_letters
 import fleetmem_contracts.operations.indexes
 import fleetmem_contracts.operations.keys
 import fleetmem_contracts.operations.policy
@@ -46,6 +47,16 @@ class Methods:
         expires_at: datetime | str | None = ...,
     ) -> fleetmem_contracts.operations.keys.CreatedKey:
         "Make a key for a principal, with a role no higher than yours."
+
+    @_method
+    def drop_dead_letters(
+        self,
+        *,
+        ids: Sequence[int] | None = ...,
+        all: bool | None = ...,
+        confirm: bool | None = ...,
+    ) -> fleetmem_contracts.operations.dead_letters.Dropped:
+        "Destroy dead letters, for good. Needs confirm: true."
 
     @_method
     def export_audit(
@@ -91,6 +102,15 @@ class Methods:
         self,
     ) -> fleetmem_contracts.operations.indexes.IndexReport:
         "How far each index, and a rebuild of it, has come."
+
+    @_method
+    def list_dead_letters(
+        self,
+        *,
+        limit: int | None = ...,
+        after: int | None = ...,
+    ) -> fleetmem_contracts.operations.dead_letters.DeadLetterPage:
+        "List what could not be handled in your tenant, oldest first, redacted, each with its reason."
 
     @_method
     def list_memories(
@@ -187,6 +207,13 @@ class Methods:
         items: Sequence[Mapping[str, Any]],
     ) -> fleetmem_contracts.operations.writing.RememberedMany:
         "Store many memories, in order. Each item takes the arguments of remember, and gets a result or an error."
+
+    @_method
+    def replay_dead_letter(
+        self,
+        id: int,
+    ) -> fleetmem_contracts.operations.dead_letters.Replayed:
+        "Handle a dead letter again, as its principal. If that works it is dropped; if not, the error says why."
 
     @_method
     def restore(
