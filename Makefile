@@ -3,13 +3,16 @@ BIN := .venv/bin
 INSTALL := $(BIN)/uv pip install --quiet --compile-bytecode --python .venv --constraint requirements.lock
 SOURCE := $(wildcard contracts/fleetmem_* libs/*/fleetmem* services/*/fleetmem_*) $(wildcard bench tools)
 
-.PHONY: run test test-cluster check format generate lock install
+.PHONY: run test test-install test-cluster check format generate lock install
 
 run: .venv/base
 	$(BIN)/fleetmem up $(ARGS)
 
 test: .venv/dev
 	$(BIN)/pytest -q $(ARGS)
+
+test-install: .venv/dev
+	$(BIN)/pytest -q tests/install $(ARGS)
 
 test-cluster: .venv/dev
 	$(BIN)/pytest -q --cluster $(ARGS)

@@ -6,7 +6,6 @@ import pytest
 from fleetmem_cli.commands import __file__ as commands_file
 from fleetmem_contracts.operations import registry
 from tests.support.commands import as_agent, fleetmem
-from tests.support.installation import free_port
 
 
 def test_every_operation_is_a_command_in_both_spellings():
@@ -62,9 +61,9 @@ def test_local_commands_use_the_agent_key_and_the_admin_key_only_for_administrat
     assert "key: fmk_default_" in fleetmem(local, "create-key", "bob", "reader").stdout
 
 
-def test_local_keys_go_to_no_other_url(fleet, local):
+def test_local_keys_go_to_no_other_url(fleet, local, dead_url):
     fleetmem(local | {"FLEETMEM_URL": fleet.url.replace("127.0.0.1", "localhost")}, "whoami")
-    elsewhere = local | {"FLEETMEM_URL": f"http://127.0.0.1:{free_port()}"}
+    elsewhere = local | {"FLEETMEM_URL": dead_url}
     assert "set FLEETMEM_KEY" in fleetmem(elsewhere, "whoami", status=1).stderr
 
 

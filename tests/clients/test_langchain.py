@@ -13,15 +13,8 @@ from langgraph.store.memory import InMemoryStore
 from fleetmem import Client, FleetmemError
 from fleetmem.langchain import FleetmemChatHistory
 from fleetmem.langgraph import FleetmemStore
-from tests.support.installation import free_port
 
 pytestmark = pytest.mark.filterwarnings("ignore:.*History.* deprecated")
-
-
-@pytest.fixture
-def client(agent):
-    with Client(agent.url, agent.key) as client:
-        yield client
 
 
 def test_roles_and_sessions_survive_and_clear_clears_one_session(client):
@@ -105,8 +98,8 @@ def test_racing_puts_leave_one_item_and_a_delete_leaves_none(client):
     assert store.get(("n",), "k") is None
 
 
-def test_an_outage_raises():
-    with Client(f"http://127.0.0.1:{free_port()}", "key", retries=0) as client:
+def test_an_outage_raises(dead_url):
+    with Client(dead_url, "key", retries=0) as client:
         history, store = FleetmemChatHistory(client, "s"), FleetmemStore(client)
         for read in (lambda: history.messages, history.clear, lambda: store.get(("n",), "k")):
             with pytest.raises(FleetmemError, match="unavailable"):

@@ -8,12 +8,6 @@ from fleetmem import AsyncClient, Client, FleetmemError
 from fleetmem.chat import with_memory
 
 
-@pytest.fixture
-def client(agent):
-    with Client(agent.url, agent.key) as client:
-        yield client
-
-
 async def test_what_one_client_writes_the_other_reads_as_typed_results(agent, client):
     then = datetime(2026, 3, 1, tzinfo=UTC)
     stored = client.remember("The canary label is plum-4471-q.", tags=["ops"], occurred_at=then)

@@ -1,0 +1,37 @@
+"""The wheel works by itself: outside the checkout, with no extra and no development tool."""
+
+import subprocess
+import sys
+from pathlib import Path
+
+from tests.support.installation import Installation, wait_until
+
+ROOT = Path(__file__).parents[2]
+
+
+def test_the_wheel_starts_remembers_and_recalls(tmp_path):
+    installation = Installation(tmp_path / "data")
+    env = installation.environment()
+
+    def run(*command):
+        done = subprocess.run(command, cwd=tmp_path, env=env, capture_output=True, text=True, timeout=600)
+        assert done.returncode == 0, done.stdout + done.stderr
+        return done.stdout
+
+    uv, fleetmem = (sys.executable, "-m", "uv"), tmp_path / "venv/bin/fleetmem"
+    run(*uv, "build", "--wheel", "--out-dir", "dist", ROOT)
+    run(*uv, "venv", "--python", sys.executable, "venv")
+    (wheel,) = tmp_path.glob("dist/*.whl")
+    run(*uv, "pip", "install", "--python", "venv", "--constraint", ROOT / "requirements.lock", wheel)
+    assert "recall" in run(fleetmem, "--help")
+    installation.process = subprocess.Popen(
+        [fleetmem, "up", "--port", str(installation.port)], cwd=tmp_path, env=env
+    )
+    try:
+        wait_until(lambda: installation.process.poll() is not None or installation.ready(), 300)
+        run(fleetmem, "remember", "Deploys are frozen on Fridays.")
+        assert "frozen on Fridays" in run(fleetmem, "recall", "when can I ship?")
+        run(fleetmem, "doctor")
+    finally:
+        status = installation.stop()
+    assert status == 0
