@@ -3,7 +3,7 @@ BIN := .venv/bin
 INSTALL := $(BIN)/uv pip install --quiet --compile-bytecode --python .venv --constraint requirements.lock
 SOURCE := $(wildcard contracts/fleetmem_* libs/*/fleetmem* services/*/fleetmem_*) $(wildcard bench tools)
 
-.PHONY: run test test-install test-cluster check format generate lock install
+.PHONY: run test test-install test-interop test-cluster check format generate lock install
 
 run: .venv/base
 	$(BIN)/fleetmem up $(ARGS)
@@ -13,6 +13,9 @@ test: .venv/dev
 
 test-install: .venv/dev
 	$(BIN)/pytest -q tests/install $(ARGS)
+
+test-interop: .venv/dev
+	$(BIN)/pytest -q tests/interop $(ARGS)
 
 test-cluster: .venv/dev
 	$(BIN)/pytest -q --cluster $(ARGS)
