@@ -65,6 +65,7 @@ services:
     environment:
       <<: *environment
       FLEETMEM_HOST: 0.0.0.0
+      FLEETMEM_ALLOWED_HOSTS: gateway
       FLEETMEM_PUBLIC_URL: ${FLEETMEM_PUBLIC_URL:-}
     ports: ["127.0.0.1:8750:8750"]
 

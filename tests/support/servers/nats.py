@@ -11,10 +11,15 @@ from tests.support.installation import free_port
 from tests.support.servers.process import Process, answers
 
 
-def nats_servers(count, secrets, data, logs):
-    """Processes, each with a `url` and a `monitor` URL, not yet launched."""
+def nats_program():
     program = NatsServer.find(CommandSettings().nats_server) or NatsServer.fetch()
     assert not program.weakness, program.weakness
+    return program
+
+
+def nats_servers(count, secrets, data, logs):
+    """Processes, each with a `url` and a `monitor` URL, not yet launched."""
+    program = nats_program()
     config, routing = secrets.nats_config, [f"127.0.0.1:{free_port()}" for _ in range(count)]
     if count > 1:
         config = shutil.copy(CLUSTER_CONFIG, config.parent)
