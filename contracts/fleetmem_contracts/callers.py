@@ -23,6 +23,13 @@ class Caller(BaseModel, frozen=True):
     key_id: str | None = None
     default_space: str = "default"
     origin: Origin = "agent"
+    rooms: tuple[str, ...] = ()
+    """Granted by the credential, each as `room:<name>`."""
+    spaces: tuple[str, ...] | None = None
+    """The only spaces that the credential reaches, if it is confined."""
+
+    def may_name(self, space: str) -> bool:
+        return self.spaces is None or space in self.spaces
 
     def has(self, role: Role) -> bool:
         return includes(self.role, role)

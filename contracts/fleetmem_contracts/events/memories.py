@@ -10,6 +10,9 @@ from fleetmem_contracts.events.spaces import Space
 from fleetmem_contracts.fields import Kind, Origin, Trust
 
 
+Status = Literal["active", "superseded", "expired", "retracted", "erasing", "erased"]
+
+
 class Body(BaseModel, frozen=True):
     """All that a user wrote. It never changes."""
 
@@ -25,7 +28,7 @@ class Memory(State):
     """Subject: `memory.<tenant>.<space id>.<hash>`."""
 
     aggregate = "memory"
-    verbs = ("recorded", "confirmed", "superseded", "retracted", "restored")
+    verbs = ("recorded", "confirmed", "superseded", "retracted", "restored", "verified", "quarantined", "released", "rejected", "erased")
 
     id: str
     space: Space
@@ -35,16 +38,21 @@ class Memory(State):
     trust: Trust = "asserted"
     doubt: str | None = None
     """The rule by which it was quarantined."""
+    cleared_of: datetime | None = None
+    """The start of its author's quarantine, where a reviewer has passed it all the same."""
     importance: float
     occurred_at: datetime
     recorded_at: datetime
     valid_from: datetime
     valid_until: datetime | None = None
     expires_at: datetime | None = None
-    status: Literal["pending", "active", "retracted"] = "active"
+    status: Literal["pending", "active", "retracted", "erased"] = "active"
     """`pending`: a successor that counts only once its predecessor names it."""
     supersedes: str | None = None
     superseded_by: str | None = None
+    sources: list[str] = []
+    erasure: str | None = None
+    """Of an `erased` event, in which nothing else of the memory remains but its id, space and author."""
     reason: str | None = None
     """Why the latest change was made."""
     earlier: int = 0
@@ -62,6 +70,15 @@ class Memory(State):
         return self.replace(body=None) if self.body_seq else self
 
     @property
+    def is_forgotten(self) -> bool:
+        return self.status in ("retracted", "erased")
+
+    def takes_along(self, derived: "Memory") -> bool:
+        """Whether it is forgotten, and so `derived` too. Tidying away a private note leaves its shared copy."""
+        is_final = self.status == "erased" or self.trust == "rejected"
+        return self.is_forgotten and (is_final or self.space.id == derived.space.id)
+
+    @property
     def ends_at(self) -> datetime | None:
         return min(filter(None, (self.valid_until, self.expires_at)), default=None)
 
@@ -71,9 +88,10 @@ class Memory(State):
     def holds_at(self, time: datetime) -> bool:
         return self.valid_from <= time and not self.has_ended(time)
 
-    def status_at(self, now: datetime) -> Literal["active", "superseded", "expired", "retracted"]:
-        if self.status == "retracted":
-            return "retracted"
+    def status_at(self, now: datetime) -> Status:
+        """An erased memory counts as `erasing` until its erasure is known to be done."""
+        if self.is_forgotten:
+            return "retracted" if self.status == "retracted" else "erasing"
         if self.superseded_by:
             return "superseded"
         return "expired" if self.has_ended(now) else "active"

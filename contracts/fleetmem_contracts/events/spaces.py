@@ -1,5 +1,6 @@
 """Where memories live."""
 
+from fleetmem_contracts import subjects
 from fleetmem_contracts.events.envelope import State
 
 
@@ -7,8 +8,12 @@ class Space(State):
     """Subject: `space.<tenant>.<owner>.<id>`."""
 
     aggregate = "space"
-    verbs = ("opened",)
+    verbs = ("opened", "erased")
 
     id: str
     name: str
-    owner: str
+    owner: str | None
+    """None for a room, which has an aggregate of its own."""
+
+    def subject(self, tenant: str) -> str:
+        return subjects.aggregate(self.aggregate, tenant, self.owner or "", self.id)

@@ -1,10 +1,11 @@
 """Operations on keys."""
 
+from datetime import datetime
 from typing import Literal
 
 from pydantic import Field
 
-from fleetmem_contracts.fields import Identifier, Role, SpaceName, Time, Token
+from fleetmem_contracts.fields import Identifier, Role, SpaceName, Spaces, Time, Token
 from fleetmem_contracts.operations.base import Arguments, Operation, Result
 
 
@@ -12,6 +13,7 @@ class CreateKey(Arguments):
     principal: Identifier = Field(description="The agent, service or person. Created if new.")
     role: Role
     tenant: Identifier | None = Field(None, description="Default: yours. Only an operator names another.")
+    rooms: Spaces = Field(default=[], description="Rooms that the key may read and write. Created if new.")
     default_space: SpaceName = Field("default", description="Used when a call names no space.")
     expires_at: Time | None = None
 
@@ -22,6 +24,37 @@ class CreatedKey(Result):
     tenant: str
     principal: str
     role: Role
+    expires_at: datetime | None
+
+
+class DelegateKey(Arguments):
+    role: Literal["reader", "writer"] = "reader"
+    spaces: Spaces | None = Field(None, description="The only ones that it reaches. The first is its default.")
+    expires_in_seconds: int = Field(3_600, ge=1, le=30 * 86_400, description="Never later than your own key.")
+
+
+class ListKeys(Arguments):
+    tenant: Identifier | None = Field(None, description="Default: yours. Only an operator names another.")
+    limit: int = Field(100, ge=1, le=1_000)
+    after: Token | None = Field(None, description="`next_after` of the page before.")
+
+
+class KeyView(Result):
+    key_id: str
+    principal: str
+    role: Role
+    default_space: str
+    rooms: list[str]
+    spaces: list[str] | None
+    parents: list[str] = Field(description="The keys that it was delegated through, and dies with.")
+    created_at: datetime
+    expires_at: datetime | None
+    revoked_at: datetime | None
+
+
+class Keys(Result):
+    keys: list[KeyView]
+    next_after: str | None
 
 
 class RevokeKey(Arguments):
@@ -52,5 +85,36 @@ REVOKE_KEY = Operation(
     service="ingest",
     role="admin",
     toolset="admin",
+    effect="destroys",
+)
+LIST_KEYS = Operation(
+    "list_keys",
+    "A tenant's keys, without their secrets.",
+    ListKeys,
+    Keys,
+    service="retrieval",
+    role="admin",
+    toolset="admin",
+    effect="reads",
+)
+DELEGATE_KEY = Operation(
+    "delegate_key",
+    "Make a narrower, shorter-lived key for a sub-agent. It acts as you, and dies with your key.",
+    DelegateKey,
+    CreatedKey,
+    service="ingest",
+    role="reader",
+    toolset="rooms",
+    effect="adds",
+    idempotent=False,
+)
+REVOKE_DELEGATED_KEY = Operation(
+    "revoke_delegated_key",
+    "Revoke a key that was delegated from yours.",
+    RevokeKey,
+    RevokedKey,
+    service="ingest",
+    role="reader",
+    toolset="rooms",
     effect="destroys",
 )

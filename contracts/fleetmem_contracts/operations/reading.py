@@ -5,6 +5,7 @@ from typing import Annotated, Literal
 
 from pydantic import BaseModel, Field, JsonValue
 
+from fleetmem_contracts.events.memories import Status
 from fleetmem_contracts.fields import (
     Identifier,
     Kind,
@@ -25,7 +26,6 @@ from fleetmem_contracts.hooks import Verdict
 from fleetmem_contracts.operations.base import Arguments, Operation, Result
 
 Arm = Literal["keyword", "vector"]
-Status = Literal["active", "superseded", "expired", "retracted"]
 
 
 class Filters(Arguments):
@@ -159,6 +159,9 @@ class HistoryEntry(Result):
 
 
 class MemoryWithHistory(MemoryView, Served):
+    withheld: str | None = Field(description="The rule that keeps its text from agents.")
+    quarantined_by: str | None = Field(description="What put this very memory in quarantine.")
+    erasure_id: str | None = Field(description="For get_erasure, where it is erased.")
     history: list[HistoryEntry] | None = Field(description="Oldest first; the latest 1,000 changes at most.")
 
 

@@ -4,6 +4,7 @@ from typing import Annotated, Literal
 
 from pydantic import Field, SkipValidation
 
+from fleetmem_contracts.events.memories import Status
 from fleetmem_contracts.errors import Problem
 from fleetmem_contracts.fields import (
     Content,
@@ -21,6 +22,8 @@ from fleetmem_contracts.fields import (
     Unquoted,
 )
 from fleetmem_contracts.operations.base import Arguments, Operation, Result
+
+MAX_SOURCES = 200
 
 IdempotencyKey = Annotated[Token | None, Field(description="A retry with the same key takes effect once.")]
 
@@ -40,6 +43,9 @@ class Remember(Arguments):
     expires_at: Time | None = Field(None, description="Not recalled after this.")
     importance: float = Field(0.5, ge=0, le=1)
     supersedes: Token | None = Field(None, description="The id of the memory that this replaces.")
+    sources: Annotated[list[Token], Field(max_length=MAX_SOURCES), Unquoted] = Field(
+        default=[], description="Ids of the memories that it is derived from, and is erased with."
+    )
     idempotency_key: IdempotencyKey = None
 
 
@@ -49,6 +55,9 @@ class Remembered(Result):
     trust: Trust
     redactions: dict[str, int] = Field(description="What was removed: a count for each kind.")
     ignored: list[str] = Field(description="Arguments that a duplicate did not apply.")
+    similar: list[str] | None = Field(
+        None, description="Ids of near matches that this may replace. Null when not known in time."
+    )
 
 
 class RememberMany(Arguments):
@@ -74,7 +83,10 @@ class Revise(Arguments):
 
 class Forget(Arguments):
     id: Token
-    mode: Literal["retract"] = Field("retract", description="retract: hidden, and can be restored.")
+    mode: Literal["retract", "reject", "erase"] = Field(
+        "retract",
+        description="retract: hidden, and can be restored. reject: also refused from now on. erase: destroyed.",
+    )
     reason: Reason | None = None
     confirm: bool = Field(False, description="Must be true, or nothing changes.")
     idempotency_key: IdempotencyKey = None
@@ -88,7 +100,8 @@ class Restore(Arguments):
 
 class Changed(Result):
     id: str
-    status: Literal["active", "superseded", "expired", "retracted"]
+    status: Status
+    erasure_id: str | None = Field(description="For get_erasure, where it is erased.")
 
 
 REMEMBER = Operation(
@@ -138,7 +151,7 @@ FORGET = Operation(
 )
 RESTORE = Operation(
     "restore",
-    "Undo a retraction.",
+    "Undo a retraction. A reviewer's also lifts a rejection.",
     Restore,
     Changed,
     service="ingest",

@@ -56,7 +56,9 @@ class Log:
         return [stored for stored in found if stored]
 
     async def back_from(self, latest: Stored[StateT] | None) -> AsyncIterator[Stored[StateT]]:
-        """An aggregate's events, newest first."""
+        """An aggregate's events, newest first. What is before an erasure is out of reach, deleted yet or not."""
         while latest:
             yield latest
+            if latest.event.verb == "erased":
+                return
             latest = await self.at(type(latest.state), int(latest.event.previous))

@@ -3,9 +3,10 @@
 from dataclasses import dataclass
 from datetime import datetime
 
+from fleetmem_contracts.events.erasures import Erasure
 from fleetmem_bus.log import Log, Stored
 from fleetmem_contracts import subjects
-from fleetmem_contracts.events.memories import Memory
+from fleetmem_contracts.events.memories import Memory, Status
 
 
 @dataclass(frozen=True, slots=True)
@@ -42,6 +43,10 @@ class Memories:
         return Loaded(
             last.seq, memory.replace(status=status, body=body, body_seq=memory.body_seq or stored.seq), stored
         )
+
+    async def status(self, tenant: str, memory: Memory, now: datetime) -> Status:
+        erasure = await self._log.last(Erasure, Erasure.subject(tenant, memory.erasure)) if memory.erasure else None
+        return "erased" if erasure and erasure.state.stage == "done" else memory.status_at(now)
 
     async def earlier(self, memory: Memory) -> Loaded | None:
         """The same text's previous interval of validity."""

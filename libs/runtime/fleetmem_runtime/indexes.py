@@ -7,6 +7,8 @@ from typing import Any
 
 from pydantic import BaseModel
 
+from nats.aio.client import Client
+from fleetmem_bus.generations import ARMS, Generation, Generations, generations_of, record_generations
 from fleetmem_bus.streams import Stream
 from fleetmem_contracts import subjects
 from fleetmem_contracts.errors import FleetmemError
@@ -22,29 +24,7 @@ from fleetmem_text.analysis import ANALYSER_VERSION
 from fleetmem_text.embedding import Embedder, EmbedderUnavailable, open_embedder
 from fleetmem_text.settings import EmbeddingSettings
 
-ARMS: tuple[Arm, ...] = ("keyword", "vector")
-
-
-class Generation(BaseModel, frozen=True):
-    """One build of an index, with a consumer of LOG whose acknowledgements are its watermark."""
-
-    arm: Arm
-    name: str
-    model: str
-    """The embedding model's identity. Empty for the keyword index."""
-    layout: str
-
-    @property
-    def consumer(self) -> str:
-        return f"{self.arm}_{self.name}"
-
-
-class Generations(BaseModel, frozen=True):
-    """Of one index, as recorded in STATE."""
-
-    serving: Generation | None = None
-    building: Generation | None = None
-    retired: tuple[Generation, ...] = ()
+__all__ = ["ARMS", "Generation", "Generations", "Indexes", "shared_indexes"]
 
 
 @dataclass(frozen=True)
@@ -53,7 +33,7 @@ class Indexes:
     vector: VectorStore
     embedder: Embedder
     vocabulary: Vocabulary
-    state: Stream
+    client: Client
 
     def store(self, arm: Arm) -> Store[Any]:
         return self.lexical if arm == "keyword" else self.vector
@@ -69,15 +49,10 @@ class Indexes:
 
     async def generations(self, arm: Arm) -> tuple[Generations, int]:
         """With the sequence that `record` must expect."""
-        found = await self.state.last(_subject(arm))
-        return (Generations.model_validate_json(found.data), found.seq) if found else (Generations(), 0)
+        return await generations_of(self.client, arm)
 
     async def record(self, arm: Arm, generations: Generations, expected: int) -> None:
-        await self.state.append(_subject(arm), generations.model_dump_json().encode(), expected)
-
-
-def _subject(arm: Arm) -> str:
-    return subjects.of_stream(subjects.STATE, "index", arm)
+        await record_generations(self.client, arm, generations, expected)
 
 
 async def shared_indexes(runtime: Runtime) -> Indexes:
@@ -96,5 +71,4 @@ async def _opened(runtime: Runtime) -> AsyncIterator[Indexes]:
         lexical, vector = lexical_store(settings, data), vector_store(settings, data)
         stack.push_async_callback(lexical.close)
         stack.push_async_callback(vector.close)
-        state = Stream(runtime.client, subjects.STATE)
-        yield Indexes(lexical, vector, embedder, Vocabulary(runtime.hasher), state)
+        yield Indexes(lexical, vector, embedder, Vocabulary(runtime.hasher), runtime.client)

@@ -1,14 +1,15 @@
 """What a caller may touch. Every service asks this, and nothing else."""
 
+import asyncio
+
 from fleetmem_contracts import subjects
 from fleetmem_contracts.callers import Caller
 from fleetmem_contracts.errors import FleetmemError
+from fleetmem_contracts.events.rooms import Access, Member, Room
 from fleetmem_contracts.events.spaces import Space
-from fleetmem_contracts.ids import space_id
+from fleetmem_contracts.ids import ROOM_PREFIX, space_id
 from fleetmem_contracts.printing import literal
 from fleetmem_runtime.runtime import Runtime
-
-ROOM_PREFIX = "room:"
 
 
 def unknown_memory() -> FleetmemError:
@@ -18,30 +19,81 @@ def unknown_memory() -> FleetmemError:
     )
 
 
+def unknown_space(name: str) -> FleetmemError:
+    """The same for a room that does not exist and one that the caller is not in."""
+    return FleetmemError("not_found", f"The space {literal(name)} is not in your reach. whoami lists yours.")
+
+
 class Reach:
-    """For one request."""
+    """For one request. Membership is read from the log each time, so a removal holds at once."""
 
     def __init__(self, runtime: Runtime, caller: Caller) -> None:
         self._runtime = runtime
         self._caller = caller
+        self._rooms: dict[str, asyncio.Task[Access | None]] = {}
+
+    def named(self, name: str | None, owner: str | None = None) -> Space:
+        """What `name` means, whether or not it is in reach. No name means the default space, never all."""
+        name = self._caller.default_space if name is None else name
+        owner = None if name.startswith(ROOM_PREFIX) else owner or self._caller.principal
+        return Space(id=space_id(self._runtime.hasher, self._caller.tenant, owner, name), name=name, owner=owner)
 
     async def space(self, name: str | None, *, writing: bool = False) -> Space:
-        """The space that `name` means for this caller. No name means the default space, never all."""
-        caller = self._caller
-        name = caller.default_space if name is None else name
-        if name.startswith(ROOM_PREFIX):
-            raise FleetmemError("not_found", f"You are in no room {literal(name)}. whoami lists your spaces.")
-        identity = space_id(self._runtime.hasher, caller.tenant, caller.principal, name)
-        return Space(id=identity, name=name, owner=caller.principal)
+        space = self.named(name)
+        if (access := await self.access(space)) is None:
+            raise unknown_space(space.name)
+        if writing and access != "write":
+            raise FleetmemError("forbidden", f"You may only read {literal(space.name)}.")
+        return space
 
     async def includes(self, space: Space) -> bool:
-        return space.owner == self._caller.principal
+        return await self.access(space) is not None
+
+    async def access(self, space: Space) -> Access | None:
+        if not self._caller.may_name(space.name):
+            return None
+        if space.owner is not None:
+            return "write" if space.owner == self._caller.principal else None
+        if space.id not in self._rooms:
+            self._rooms[space.id] = asyncio.create_task(self._room_access(space))
+        return await self._rooms[space.id]
+
+    async def room(self, name: str) -> Room:
+        """One that the caller is in. An admin reaches every room's membership, though not its memories."""
+        space = self.named(name)
+        if space.owner is not None:
+            raise FleetmemError("invalid", f"space: must be a room, as in `{ROOM_PREFIX}<name>`.")
+        is_in = await self.includes(space)
+        stored = await self._runtime.log.last(Room, Room.subject(self._caller.tenant, space.id))
+        if is_in or (stored and self._caller.has("admin")):
+            return stored.state if stored else Room(space=space)
+        raise unknown_space(name)
 
     async def spaces(self, limit: int) -> tuple[list[Space], int]:
-        """Up to `limit` of the caller's spaces, and how many more there are."""
+        """Up to `limit` of the caller's spaces, rooms first, and how many more there are."""
         log, caller = self._runtime.log, self._caller
-        names = await log.stream.subjects(
-            subjects.aggregate(Space.aggregate, caller.tenant, caller.principal, "*")
-        )
-        found = await log.each(Space, names[:limit])
-        return [stored.state for stored in found], len(names[limit:])
+        rooms = await self.rooms()
+        if caller.spaces is None:
+            pattern = subjects.aggregate(Space.aggregate, caller.tenant, caller.principal, "*")
+            names = await log.stream.subjects(pattern)
+        else:
+            own = (space for space in map(self.named, caller.spaces) if space.owner)
+            names = [space.subject(caller.tenant) for space in own]
+        room = max(limit - len(rooms), 0)
+        private = [stored.state for stored in await log.each(Space, names[:room]) if stored.state.name]
+        return rooms[:limit] + private, len(rooms[limit:]) + len(names[room:])
+
+    async def rooms(self) -> list[Space]:
+        log, caller = self._runtime.log, self._caller
+        names = await log.stream.subjects(Member.subject(caller.tenant, caller.principal, "*"))
+        joined = [stored.state.space for stored in await log.each(Member, names)]
+        rooms = sorted({*joined, *map(self.named, caller.rooms)}, key=lambda space: space.name)
+        reached = await asyncio.gather(*map(self.includes, rooms))
+        return [room for room, is_in in zip(rooms, reached, strict=True) if is_in]
+
+    async def _room_access(self, space: Space) -> Access | None:
+        caller = self._caller
+        stored = await self._runtime.log.last(Member, Member.subject(caller.tenant, caller.principal, space.id))
+        if stored and stored.state.removed:
+            return None
+        return "write" if space.name in caller.rooms else stored.state.access if stored else None

@@ -7,6 +7,10 @@ from contextlib import asynccontextmanager
 
 from cryptography.hazmat.primitives.asymmetric.ed25519 import Ed25519PrivateKey
 
+from functools import partial
+from fleetmem_audit.receipts import get_erasure
+from fleetmem_contracts.operations.erasure import GET_ERASURE
+from fleetmem_runtime.operations import Handler
 from fleetmem_audit.chains import Chains
 from fleetmem_audit.checkpoint_folder import CheckpointFolder
 from fleetmem_audit.domain import entries
@@ -33,13 +37,14 @@ async def serve(runtime: Runtime) -> AsyncIterator[None]:
     chains = Chains(Stream(runtime.client, subjects.AUDIT))
     # A crash leaves records that no checkpoint covers.
     chains.unsigned.update(await chains.tenants())
+    receipts = Handler(GET_ERASURE, partial(get_erasure, runtime.log, notary))
     async with (
         runtime.background(
             consumer(log, entries.of_event, chains).run(runtime.tracing),
             consumer(access, entries.of_call, chains).run(runtime.tracing),
             notary.run(chains, settings.audit_checkpoint_seconds),
         ),
-        serving(runtime, Auditor(chains, notary, log, access).handlers()),
+        serving(runtime, [*Auditor(chains, notary, log, access).handlers(), receipts]),
     ):
         yield
     try:

@@ -6,6 +6,7 @@ from datetime import UTC, datetime
 
 from cryptography.hazmat.primitives.asymmetric.ed25519 import Ed25519PrivateKey
 
+from fleetmem_contracts.audit.receipts import Receipt
 from fleetmem_audit.chains import Chain, Chains
 from fleetmem_audit.checkpoint_folder import CheckpointFolder, Held
 from fleetmem_audit.domain import blocks
@@ -25,6 +26,9 @@ class Notary:
         self._key = key
         self._folder = folder
         self.public_key = key.public_key()
+
+    def vouch(self, receipt: Receipt) -> Receipt:
+        return receipt.signed_by(self._key)
 
     async def held(self, tenant: str) -> Held:
         """Read these before the chain, or a replica may sign past what was read."""

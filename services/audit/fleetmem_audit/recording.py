@@ -4,6 +4,7 @@ import asyncio
 from collections.abc import Callable, Sequence
 from datetime import UTC, datetime
 
+from fleetmem_bus.progress import has_handled
 from fleetmem_audit.chains import Chains
 from fleetmem_audit.domain.entries import Entry
 from fleetmem_bus.consumers import Consumer, Delivery
@@ -28,19 +29,10 @@ async def catch_up(stream: Stream) -> int:
     """Waits until all that the stream holds now is chained, and returns that sequence."""
     head, clock = await stream.head(), asyncio.get_running_loop().time
     deadline = clock() + _CATCH_UP_SECONDS
-    while not await _has_chained(stream, head):
+    while not await has_handled(stream, _NAME, head):
         if clock() > deadline:
             raise FleetmemError(
                 "unavailable", f"The audit is still catching up with {stream.name}.", retry_after=5
             )
         await asyncio.sleep(0.05)
     return head
-
-
-async def _has_chained(stream: Stream, seq: int) -> bool:
-    floor = await stream.handled(_NAME)
-    if floor >= seq:
-        return True
-    # The floor stays short of a message that was deleted before it was delivered.
-    following = await stream.next(">", floor)
-    return following is None or following.seq > seq

@@ -126,18 +126,12 @@ class Door:
         """Whose key it is, and whether it still works. Never cached, so that a revocation holds at once."""
         scheme, _, token = authorization.partition(" ")
         if scheme.lower() == "bearer" and (credential := Credential.parse(token.strip())):
-            subject = subjects.aggregate(Key.aggregate, credential.tenant, credential.key_id)
-            stored = await self._runtime.log.last(Key, subject)
+            tenant, log = credential.tenant, self._runtime.log
+            stored = await log.last(Key, Key.subject(tenant, credential.key_id))
             if stored and hmac.compare_digest(stored.state.digest, credential.digest):
-                key = stored.state
-                caller = Caller(
-                    tenant=credential.tenant,
-                    principal=key.principal,
-                    role=key.role,
-                    key_id=key.key_id,
-                    default_space=key.default_space,
-                )
-                return caller, key.works_at(datetime.now(UTC))
+                parents = await log.each(Key, [Key.subject(tenant, each) for each in stored.state.parents])
+                now = datetime.now(UTC)
+                return stored.state.caller(tenant), all(key.state.works_at(now) for key in (stored, *parents))
         elif scheme.lower() == "bearer" and self._tokens:
             return await self._tokens.caller(token.strip()), True
         raise FleetmemError("unauthenticated", "Send a valid key, as `Authorization: Bearer <key>`.")

@@ -4,8 +4,9 @@ import secrets
 from collections.abc import Awaitable, Callable
 from dataclasses import dataclass
 from datetime import UTC, datetime
-from typing import TypeVar
+from typing import Any, TypeVar
 
+from fleetmem_runtime.operations import Request
 from fleetmem_bus.log import Log, event_of
 from fleetmem_bus.streams import WrongSequence
 from fleetmem_contracts import subjects
@@ -39,6 +40,10 @@ class Journal:
     log: Log
     actor: str
     request_id: str
+
+    @classmethod
+    def of(cls, log: Log, request: Request[Any]) -> "Journal":
+        return cls(log, request.caller.principal, request.id)
 
     async def append(
         self, subject: str, change: Change[StateT], expected: int, time: datetime | None = None

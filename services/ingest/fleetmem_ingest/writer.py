@@ -5,8 +5,15 @@ import secrets
 from collections.abc import Callable
 from dataclasses import dataclass
 from datetime import datetime
+from functools import partial
 from typing import Any
 
+from fleetmem_bus.rules import Rulebook, rulebook
+from fleetmem_contracts.errors import FleetmemError
+from fleetmem_contracts.events.erasures import Derivation
+from fleetmem_contracts.events.rooms import Room
+from fleetmem_ingest.comparisons import near_matches
+from fleetmem_ingest.rejections import refuse_if_rejected, resembles_rejected
 from fleetmem_bus.memories import Loaded, Memories
 from fleetmem_contracts import subjects
 from fleetmem_contracts.events.memories import Memory
@@ -37,39 +44,61 @@ class Writer:
     def __init__(self, runtime: Runtime, request: Request[Any]) -> None:
         self._runtime = runtime
         self._request = request
-        self._caller = request.caller
-        self._memories = Memories(runtime.log)
-        self.journal = Journal(runtime.log, request.caller.principal, request.id)
+        self.caller = request.caller
+        self.memories = Memories(runtime.log)
+        self.journal = Journal.of(runtime.log, request)
         self.reach = Reach(runtime, request.caller)
         self._claimant = Claimant.of(self.journal, runtime.hasher, request.caller, request.arguments)
 
     async def find(self, identity: str, *, judging: bool = False) -> Memory:
-        """A memory in the caller's reach. A reviewer who is `judging` reaches the whole tenant."""
+        """A memory in the caller's reach. To judge it takes write access, or a reviewer, who reaches the tenant."""
         memory = (await self._load(identity)).memory
-        if memory and ((judging and self._caller.has("reviewer")) or await self.reach.includes(memory.space)):
+        if memory and judging and self.caller.has("reviewer"):
             return memory
-        raise unknown_memory()
+        if memory is None or not await self.reach.includes(memory.space):
+            raise unknown_memory()
+        if judging and memory.status != "erased":
+            await self.reach.space(memory.space.name, writing=True)
+        return memory
 
-    async def remember(self, given: Remember, reason: str | None = None) -> Remembered:
+    async def remember(self, given: Remember, reason: str | None = None, *, similar: float | None = None) -> Remembered:
+        """`similar`: also look for near matches meanwhile, and wait this many seconds longer for them."""
         old = await self.find(given.supersedes) if given.supersedes else None
-        space = await self.reach.space(
-            old.space.name if old and not given.space else given.space, writing=True
-        )
-        identity = memory_id(
-            self._runtime.hasher, space.id, given.kind, given.about, given.content, self._turn(given)
-        )
-        draft = drafts.draft(identity, space, self._caller, given, now())
-        if self._request.quarantine:
-            draft = draft.replace(trust="quarantined", doubt=self._request.quarantine)
-        write = _Write(draft, old, reason)
-        memory, stored = await retrying(lambda: self._record(write))
+        if old:
+            memories.check_revisable(old)
+            await self.reach.space(old.space.name, writing=True)
+        space = await self.reach.space(old.space.name if old and not given.space else given.space, writing=True)
+        identity = memory_id(self._runtime.hasher, space.id, given.kind, given.about, given.content, self._turn(given))
+        draft = drafts.doubted(drafts.draft(identity, space, self.caller, given, now()), self._request.quarantine)
+        await asyncio.gather(*map(self.find, set(draft.sources) - set(old.sources if old else ())))
+        looking = None
+        if similar is not None and not old and given.kind != "message":
+            looking = asyncio.create_task(near_matches(self._runtime, self.caller, draft))
+        try:
+            memory, stored, book = await retrying(partial(self._record, _Write(draft, old, reason)))
+            if looking and stored:
+                await asyncio.wait([looking], timeout=similar)
+        finally:
+            is_late = looking is None or looking.cancel()
         return Remembered(
             id=identity,
             status="stored" if stored else "duplicate",
-            trust=memory.trust,
+            trust="quarantined" if book.holds(memory) else memory.trust,
             redactions=self._request.redactions,
             ignored=[] if stored else drafts.ignored(given, draft, memory),
+            similar=looking.result() if looking and not is_late else None,
         )
+
+    async def is_first_try(self, memory: Memory) -> bool:
+        """For a change made elsewhere. False for a retry that comes after the text was written again."""
+
+        async def attempt() -> bool:
+            if claim := await self._claimant.earlier():
+                return memory.body_seq <= claim.at
+            await self._claimant.claim(memory.body_seq, writes=True)
+            return True
+
+        return await retrying(attempt)
 
     async def change(self, identity: str, decide: Decide, *, claiming: bool = True) -> Memory:
         """Changes a memory that `find` gave, and returns its resulting state."""
@@ -96,54 +125,74 @@ class Writer:
         async for stored in self._runtime.log.back_from(loaded.stored):
             if stored.seq <= at:
                 break
-            if decide(stored.state) is None:
+            if stored.state.status == "erased" or decide(stored.state) is None:
                 return True
         return False
 
-    async def _record(self, write: _Write) -> tuple[Memory, bool]:
-        draft = write.draft
-        loaded, claim, _ = await asyncio.gather(
-            self._load(draft.id), self._claimant.earlier(), self._open(draft.space)
+    async def _record(self, write: _Write) -> tuple[Memory, bool, Rulebook]:
+        runtime, draft = self._runtime, write.draft
+        loaded, claim, book, needs_review = await asyncio.gather(
+            self._load(draft.id),
+            self._claimant.earlier(),
+            rulebook(runtime.log, self.caller.tenant),
+            self._open(draft.space),
         )
         present = loaded.memory
         if present and claim and (not claim.writes or present.body_seq > claim.at):
-            await self._confirm(present)
-            return present, False
+            if present.supersedes:
+                await self._confirm(present)
+            return present, False, book
+        await refuse_if_rejected(runtime, book, draft)
         if write.old:
             # Refuse now what the commit would refuse, so that only a lost race leaves an orphan.
             self._superseding(write)(write.old)
+        draft = drafts.doubted(draft, "room" if needs_review else None)
         change = memories.record(present, loaded.stored.seq if loaded.stored else 0, draft)
         if claim is None:
             await self._claimant.claim(loaded.seq, change is not None or write.old is not None)
-        memory = await self._append(change.state, loaded.seq, draft.recorded_at) if change else present
+        memory = await self._append(change.state, loaded.seq, book) if change else present
         assert memory is not None
         if write.old:
             await self.change(write.old.id, self._superseding(write), claiming=False)
             await self._confirm(memory)
-        return memory, change is not None
+        return memory, change is not None, book
 
-    async def _append(self, memory: Memory, expected: int, time: datetime) -> Memory:
-        state = memory.replace(status="pending") if memory.supersedes else memory
-        seq = await self.journal.append(self._subject(memory.id), Change("recorded", state), expected, time)
+    async def _append(self, memory: Memory, expected: int, book: Rulebook) -> Memory:
+        if await resembles_rejected(self._runtime, self.caller, book, memory):
+            memory = drafts.doubted(memory, "like_rejected")
+        await asyncio.gather(*(self._derive(source, memory) for source in memory.sources))
+        change = Change("recorded", memory.replace(status="pending") if memory.supersedes else memory)
+        seq = await self.journal.append(self._subject(memory.id), change, expected, memory.recorded_at)
         return memory.replace(body_seq=seq)
+
+    async def _derive(self, source: str, memory: Memory) -> None:
+        """The edge goes first. So either an erasure of the source finds the edge, or this finds the erasure."""
+        subject = subjects.aggregate(Derivation.aggregate, self.caller.tenant, source, memory.id)
+        edge = Derivation(source=source, derived=memory.id, owner=memory.space.owner)
+        await self.journal.ensure(subject, Change("noted", edge))
+        present = (await self._load(source)).memory
+        if present is None or present.takes_along(memory):
+            raise FleetmemError("conflict", f"sources: {source} was forgotten, so nothing is derived from it.")
 
     def _superseding(self, write: _Write) -> Decide:
         draft = write.draft
-        return lambda old: memories.supersede(old, self._caller, draft.id, draft.valid_from, write.reason)
+        return lambda old: memories.supersede(old, self.caller, draft.id, draft.valid_from, write.reason)
 
     async def _confirm(self, successor: Memory) -> None:
         """Once its predecessor names it, a successor is made to stand alone."""
-        if successor.supersedes:
-            confirmed = Change("confirmed", successor)
-            await self.journal.change(
-                Memory,
-                self._subject(successor.id),
-                lambda last: confirmed if last and last.status == "pending" else None,
-            )
+        confirmed = Change("confirmed", successor)
+        await self.journal.change(
+            Memory, self._subject(successor.id), lambda last: confirmed if last and last.status == "pending" else None
+        )
 
-    async def _open(self, space: Space) -> None:
-        subject = subjects.aggregate(Space.aggregate, self._caller.tenant, space.owner, space.id)
-        await self.journal.ensure(subject, Change("opened", space))
+    async def _open(self, space: Space) -> bool:
+        """Makes sure that it exists. Returns whether what is written there waits for review."""
+        tenant = self.caller.tenant
+        if space.owner is None:
+            return (await self.journal.ensure(Room.subject(tenant, space.id), Change("created", Room(space=space)))).review
+        opened = Change("opened", space)
+        await self.journal.change(Space, space.subject(tenant), lambda last: None if last and last.name else opened)
+        return False
 
     def _turn(self, given: Remember) -> str:
         """Turns are not told apart by their text."""
@@ -152,9 +201,9 @@ class Writer:
         return given.supersedes or self._claimant.subject or secrets.token_hex(16)
 
     async def _load(self, identity: str) -> Loaded:
-        return await self._memories.load(self._caller.tenant, identity)
+        return await self.memories.load(self.caller.tenant, identity)
 
     def _subject(self, identity: str) -> str:
-        subject = subjects.memory(self._caller.tenant, identity)
+        subject = subjects.memory(self.caller.tenant, identity)
         assert subject is not None
         return subject

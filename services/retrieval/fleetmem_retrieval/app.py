@@ -3,6 +3,8 @@
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 
+from fleetmem_bus import rpc
+from fleetmem_retrieval.comparisons import Comparisons
 from fleetmem_retrieval import handlers
 from fleetmem_retrieval.arms import IndexReader
 from fleetmem_retrieval.context import Context
@@ -25,6 +27,7 @@ async def serve(runtime: Runtime) -> AsyncIterator[None]:
     )
     async with (
         runtime.background(context.lexical.run(), context.vector.run()),
+        rpc.answering(runtime.client, runtime.tracing, runtime.service, Comparisons(context).responders()),
         serving(runtime, handlers_in(handlers, context)),
     ):
         yield

@@ -3,13 +3,15 @@
 import asyncio
 from collections import Counter
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import UTC, datetime
 
+from fleetmem_retrieval.history import changes
+from fleetmem_runtime.standing import Standings
 from fleetmem_bus.memories import Loaded, Memories
 from fleetmem_contracts.callers import Caller
 from fleetmem_contracts.events.memories import Body, Memory
-from fleetmem_contracts.operations.reading import Filters, MemoryView
+from fleetmem_contracts.operations.reading import Filters, MemoryView, MemoryWithHistory
 from fleetmem_retrieval.domain.filters import When, matches
 from fleetmem_runtime.reach import Reach, unknown_memory
 from fleetmem_runtime.runtime import Runtime
@@ -20,21 +22,26 @@ _NO_TEXT = Body(content="")
 
 @dataclass(frozen=True, slots=True)
 class Judged:
-    """A memory in the caller's reach."""
+    """A memory in the caller's reach, with the trust that it has now."""
 
     memory: Memory
     loaded: Loaded
-    withheld: str | None
-    """The rule that keeps its text back."""
+    rule: str | None
+    """What keeps its text from agents."""
+    withheld: bool
+    """Whether its text is kept from this caller."""
 
 
 class Gate:
-    """For one request."""
+    """For one request. A reviewer who is `reviewing` reaches the whole tenant, and reads what is quarantined."""
 
-    def __init__(self, runtime: Runtime, caller: Caller) -> None:
+    def __init__(self, runtime: Runtime, caller: Caller, *, reviewing: bool = False) -> None:
         self.caller = caller
         self.reach = Reach(runtime, caller)
+        self.standings = Standings(runtime, caller.tenant)
         self.now = datetime.now(UTC)
+        self._log = runtime.log
+        self._reviewing = reviewing and caller.has("reviewer")
         self._memories = Memories(runtime.log)
         self._judged: dict[str, asyncio.Task[Judged | None]] = {}
         self._withheld: dict[str, str] = {}
@@ -62,15 +69,15 @@ class Gate:
         """What to serve for a nominee. With `follow`, superseded text leads to its successor."""
         for _ in range(_MAX_SUCCESSORS):
             judged = await self.judge(identity)
-            if judged is None or judged.memory.status == "retracted":
+            if judged is None or judged.memory.is_forgotten:
                 return None
             if version := await self._version(judged, given, when):
                 if not matches(version, given):
                     return None
-                if judged.withheld:
-                    self._withheld[identity] = judged.withheld
+                if judged.withheld and judged.rule:
+                    self._withheld[identity] = judged.rule
                     return None
-                return Judged(version.replace(trust=judged.memory.trust), judged.loaded, None)
+                return replace(judged, memory=version.replace(trust=judged.memory.trust))
             if (
                 not follow
                 or given.as_of
@@ -84,17 +91,36 @@ class Gate:
 
     async def release(self, memories: Sequence[Judged], query: str | None = None) -> list[MemoryView]:
         """All stored text leaves here. `content` is None where the text is kept back."""
-        return [self._view(judged) for judged in memories]
+        return [await self._view(judged) for judged in memories]
+
+    async def release_whole(self, judged: Judged, *, history: bool) -> MemoryWithHistory:
+        [view] = await self.release([judged])
+        return MemoryWithHistory(
+            **dict(view),
+            withheld=judged.rule,
+            quarantined_by=judged.memory.doubt if judged.rule == "quarantined" else None,
+            erasure_id=judged.memory.erasure,
+            history=await changes(self._log, judged.loaded) if history else None,
+        )
 
     async def _judge(self, identity: str) -> Judged | None:
-        loaded = await self._memories.load(self.caller.tenant, identity)
+        loaded, _ = await asyncio.gather(self.standings.load(identity), self.standings.rules())
         memory = loaded.memory
-        if memory is None or loaded.stored is None or not await self.reach.includes(memory.space):
+        if memory is None or loaded.stored is None or not (self._reviewing or await self.reach.includes(memory.space)):
             return None
         # Another machine's clock may be ahead, and what it has recorded has happened.
         self.now = max(self.now, loaded.stored.event.time)
-        withheld = "forgotten" if memory.status == "retracted" else None
-        return Judged(memory, loaded, withheld or ("quarantined" if memory.trust == "quarantined" else None))
+        if memory.body is None and not memory.is_forgotten:
+            # Its erasure has begun since it was loaded.
+            return None
+        standing = await self.standings.of(memory)
+        withheld = standing.gone or (standing.withheld is not None and not self._reviewing)
+        return Judged(memory.replace(trust=standing.trust), loaded, standing.withheld, withheld)
+
+    async def _sources(self, memory: Memory) -> list[str]:
+        """Those in the caller's reach."""
+        found = [(await self.standings.load(source)).memory for source in memory.sources]
+        return [each.id for each in found if each and (self._reviewing or await self.reach.includes(each.space))]
 
     async def _version(self, judged: Judged, given: Filters, when: When) -> Memory | None:
         """The memory as it stood on both clocks."""
@@ -110,7 +136,7 @@ class Gate:
             loaded = await self._memories.earlier(memory) if time < memory.valid_from else None
         return None
 
-    def _view(self, judged: Judged) -> MemoryView:
+    async def _view(self, judged: Judged) -> MemoryView:
         memory = judged.memory
         body = _NO_TEXT if judged.withheld else memory.text
         return MemoryView(
@@ -127,7 +153,7 @@ class Gate:
             author=memory.author,
             origin=memory.origin,
             trust=memory.trust,
-            status=memory.status_at(self.now),
+            status=await self._memories.status(self.caller.tenant, memory, self.now),
             occurred_at=memory.occurred_at,
             recorded_at=memory.recorded_at,
             valid_from=memory.valid_from,
@@ -135,5 +161,5 @@ class Gate:
             expires_at=memory.expires_at,
             supersedes=memory.supersedes,
             superseded_by=memory.superseded_by,
-            sources=[],
+            sources=await self._sources(memory),
         )

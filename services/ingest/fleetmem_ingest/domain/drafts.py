@@ -2,6 +2,7 @@
 
 from datetime import datetime
 
+from fleetmem_ingest.domain.memories import check_revisable, first_trust
 from fleetmem_contracts.callers import Caller
 from fleetmem_contracts.errors import FleetmemError
 from fleetmem_contracts.events.memories import Body, Memory
@@ -22,6 +23,7 @@ def draft(memory_id: str, space: Space, caller: Caller, given: Remember, now: da
         kind=given.kind,
         author=caller.principal,
         origin=caller.origin,
+        trust=first_trust(caller.origin),
         importance=given.importance,
         occurred_at=occurred_at,
         recorded_at=now,
@@ -29,6 +31,7 @@ def draft(memory_id: str, space: Space, caller: Caller, given: Remember, now: da
         valid_until=given.valid_until,
         expires_at=given.expires_at,
         supersedes=given.supersedes,
+        sources=[source for source in dict.fromkeys(given.sources) if source != memory_id],
         body=Body(
             content=given.content,
             tags=list(dict.fromkeys(given.tags)),
@@ -42,6 +45,7 @@ def draft(memory_id: str, space: Space, caller: Caller, given: Remember, now: da
 
 def revision(old: Memory, given: Revise, now: datetime) -> Remember:
     """What the old memory said about itself carries over."""
+    check_revisable(old)
     return Remember.model_construct(
         {"content", "valid_from"} & given.model_fields_set,
         content=given.content,
@@ -51,8 +55,25 @@ def revision(old: Memory, given: Revise, now: datetime) -> Remember:
         valid_from=given.valid_from or now,
         expires_at=old.expires_at if old.expires_at and old.expires_at > now else None,
         supersedes=old.id,
+        sources=old.sources,
         **{name: getattr(old.text, name) for name in _OF_BODY},
     )
+
+
+def copy(memory: Memory, space: str) -> Remember:
+    return Remember.model_construct(
+        set(),
+        content=memory.text.content,
+        space=space,
+        kind=memory.kind,
+        sources=[memory.id],
+        **{name: getattr(memory.text, name) for name in _OF_BODY},
+        **{name: getattr(memory, name) for name in _OF_MEMORY},
+    )
+
+
+def doubted(memory: Memory, rule: str | None) -> Memory:
+    return memory.replace(trust="quarantined", doubt=memory.doubt or rule) if rule else memory
 
 
 def ignored(given: Remember, wanted: Memory, present: Memory) -> list[str]:

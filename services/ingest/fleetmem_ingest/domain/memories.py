@@ -2,33 +2,54 @@
 
 from datetime import datetime
 
+from fleetmem_contracts.fields import Origin, Trust
+from fleetmem_contracts.printing import literal
 from fleetmem_contracts.callers import Caller
 from fleetmem_contracts.errors import FleetmemError
 from fleetmem_contracts.events.memories import Memory
 from fleetmem_ingest.domain.changes import Change
 
 
+def first_trust(origin: Origin) -> Trust:
+    return "candidate" if origin == "extracted" else "asserted"
+
+
 def record(present: Memory | None, last_seq: int, draft: Memory) -> Change[Memory] | None:
-    """`last_seq` is the event that `present` comes from. None: the text is there already."""
+    """`last_seq` is the event that `present` comes from. None: nothing is to be written."""
     if present is None:
         return Change("recorded", draft)
+    if present.trust == "rejected":
+        raise rejected(present)
     status = present.status_at(draft.recorded_at)
-    if status == "active" or (status != "retracted" and draft.has_ended(draft.recorded_at)):
+    if draft.origin == "extracted" and status != "expired":
+        # A model that comes upon it again does not undo a person's or an agent's correction.
+        return None
+    is_promoted = (present.trust, draft.trust) == ("candidate", "asserted")
+    if not is_promoted and (status == "active" or (not present.is_forgotten and draft.has_ended(draft.recorded_at))):
         return None
     if present.trust == "quarantined":
         # Forgetting it and writing it again is no way round a review.
         draft = draft.replace(trust="quarantined", doubt=present.doubt)
-    return Change("recorded", draft.replace(earlier=last_seq))
+    return Change("recorded", draft.replace(earlier=0 if present.status == "erased" else last_seq))
+
+
+def rejected(memory: Memory | None) -> FleetmemError:
+    reason = f" The reason: {literal(memory.reason)}." if memory and memory.reason else ""
+    return FleetmemError("rejected_value", f"That text was rejected, and is refused.{reason} Do not send it again.")
+
+
+def check_revisable(old: Memory) -> None:
+    if old.is_forgotten:
+        raise FleetmemError("conflict", "That memory was forgotten. Restore it, or remember the new text.")
 
 
 def supersede(
     old: Memory, caller: Caller, successor: str, since: datetime, reason: str | None
 ) -> Change[Memory] | None:
-    _check_author(old, caller)
+    check_author(old, caller)
     if successor in (old.id, old.superseded_by):
         return None
-    if old.status == "retracted":
-        raise FleetmemError("conflict", "That memory was forgotten. Restore it, or remember the new text.")
+    check_revisable(old)
     if old.superseded_by:
         raise FleetmemError(
             "conflict", f"That memory was already revised, as {old.superseded_by}. Read and revise that one."
@@ -40,19 +61,29 @@ def supersede(
 
 
 def retract(memory: Memory, caller: Caller, reason: str | None) -> Change[Memory] | None:
-    _check_author(memory, caller)
-    if memory.status == "retracted":
+    check_author(memory, caller)
+    if memory.is_forgotten:
         return None
     return Change("retracted", memory.replace(status="retracted", reason=reason))
 
 
 def restore(memory: Memory, caller: Caller, reason: str | None) -> Change[Memory] | None:
-    _check_author(memory, caller)
+    check_author(memory, caller)
+    if memory.status == "erased":
+        raise FleetmemError("conflict", "That memory was erased, which cannot be undone.")
     if memory.status != "retracted":
         return None
+    if memory.trust == "rejected":
+        check_lifting(caller)
+        memory = memory.replace(trust="quarantined" if memory.doubt else first_trust(memory.origin))
     return Change("restored", memory.replace(status="active", reason=reason))
 
 
-def _check_author(memory: Memory, caller: Caller) -> None:
+def check_lifting(caller: Caller) -> None:
+    if not caller.has("reviewer"):
+        raise FleetmemError("forbidden", "That text was rejected, and only a reviewer lifts a rejection.")
+
+
+def check_author(memory: Memory, caller: Caller) -> None:
     if memory.author != caller.principal and not caller.has("reviewer"):
         raise FleetmemError("forbidden", "Only its author or a reviewer may change that memory.")

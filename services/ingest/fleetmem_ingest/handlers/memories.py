@@ -1,8 +1,10 @@
-"""Remembering, revising, forgetting and restoring."""
+"""Remembering and revising."""
 
 from functools import partial
 from typing import Any
 
+from fleetmem_ingest.settings import IngestSettings
+from fleetmem_runtime.settings import load
 from fleetmem_contracts.errors import FleetmemError
 from fleetmem_contracts.operations import writing
 from fleetmem_contracts.operations.writing import (
@@ -25,17 +27,17 @@ from fleetmem_runtime.screening import screen
 
 
 def handlers(runtime: Runtime) -> list[Handler[Any, Any]]:
+    settings = load(IngestSettings)
+    similar = settings.similar_wait_seconds if settings.similar else None
     return [
-        Handler(writing.REMEMBER, partial(remember, runtime), quarantines=True),
+        Handler(writing.REMEMBER, partial(remember, runtime, similar=similar), quarantines=True),
         Handler(writing.REMEMBER_MANY, partial(remember_many, runtime)),
         Handler(writing.REVISE, partial(revise, runtime), quarantines=True),
-        Handler(writing.FORGET, partial(forget, runtime)),
-        Handler(writing.RESTORE, partial(restore, runtime)),
     ]
 
 
-async def remember(runtime: Runtime, request: Request[Remember]) -> Remembered:
-    return await Writer(runtime, request).remember(request.arguments)
+async def remember(runtime: Runtime, request: Request[Remember], similar: float | None = None) -> Remembered:
+    return await Writer(runtime, request).remember(request.arguments, similar=similar)
 
 
 async def remember_many(runtime: Runtime, request: Request[RememberMany]) -> RememberedMany:
@@ -68,19 +70,3 @@ def _parsed(runtime: Runtime, item: object) -> Remember | FleetmemError:
 async def revise(runtime: Runtime, request: Request[Revise]) -> Remembered:
     writer, given = Writer(runtime, request), request.arguments
     return await writer.remember(drafts.revision(await writer.find(given.id), given, now()), given.reason)
-
-
-async def forget(runtime: Runtime, request: Request[Forget]) -> Changed:
-    writer, given = Writer(runtime, request), request.arguments
-    await writer.find(given.id, judging=True)
-    if not given.confirm:
-        raise FleetmemError("confirm_required", "Nothing was changed. Call again with confirm: true.")
-    memory = await writer.change(given.id, lambda it: memories.retract(it, request.caller, given.reason))
-    return Changed(id=memory.id, status=memory.status_at(now()))
-
-
-async def restore(runtime: Runtime, request: Request[Restore]) -> Changed:
-    writer, given = Writer(runtime, request), request.arguments
-    await writer.find(given.id, judging=True)
-    memory = await writer.change(given.id, lambda it: memories.restore(it, request.caller, given.reason))
-    return Changed(id=memory.id, status=memory.status_at(now()))

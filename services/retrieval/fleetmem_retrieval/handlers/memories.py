@@ -25,7 +25,6 @@ from fleetmem_retrieval.domain.filters import When, index_filter
 from fleetmem_retrieval.gate import Gate, Judged
 from fleetmem_runtime.operations import Handler, Request
 
-_MAX_HISTORY = 1_000
 _MAX_SPACES = 1_000
 
 
@@ -39,30 +38,7 @@ def handlers(context: Context) -> list[Handler[Any, Any]]:
 
 async def get_memory(context: Context, request: Request[GetMemory]) -> MemoryWithHistory:
     gate = Gate(context.runtime, request.caller)
-    judged = await gate.find(request.arguments.id)
-    [view] = await gate.release([judged])
-    history = await _history(context.runtime.log, judged) if request.arguments.history else None
-    return MemoryWithHistory(**dict(view), history=history)
-
-
-async def _history(log: Log, judged: Judged) -> list[HistoryEntry]:
-    entries: list[HistoryEntry] = []
-    async for stored in log.back_from(judged.loaded.stored):
-        if len(entries) == _MAX_HISTORY:
-            break
-        if stored.event.verb != "confirmed":
-            entries.append(
-                HistoryEntry(
-                    event=stored.event.verb,
-                    recorded_at=stored.event.time,
-                    actor=stored.event.actor,
-                    reason=stored.state.reason,
-                    valid_from=stored.state.valid_from,
-                    valid_until=stored.state.valid_until,
-                    superseded_by=stored.state.superseded_by,
-                )
-            )
-    return entries[::-1]
+    return await gate.release_whole(await gate.find(request.arguments.id), history=request.arguments.history)
 
 
 async def list_memories(context: Context, request: Request[ListMemories]) -> Listing:

@@ -1,0 +1,22 @@
+"""A signed statement that an erasure is complete."""
+
+from typing import Literal
+
+from pydantic import Field
+
+from fleetmem_contracts.audit.signed import Signed
+
+
+class Receipt(Signed):
+    purpose = b"fleetmem erasure receipt\n"
+
+    version: Literal[1] = 1
+    tenant: str
+    erasure_id: str
+    scope: Literal["memory", "about", "space", "tenant"]
+    target: str | None = Field(description="The memory's id, the space's id or a keyed hash of `about`.")
+    memories: int
+    derived: int
+    requested_by: str
+    requested_at: str
+    completed_at: str

@@ -1,0 +1,50 @@
+"""Erasures, and the edges that they follow."""
+
+from datetime import datetime
+from typing import Literal
+
+from fleetmem_contracts import subjects
+from fleetmem_contracts.events.envelope import State
+
+
+class Erasure(State):
+    """Subject: `erasure.<tenant>.<id>`. With no memory, `about` or space, it covers the tenant."""
+
+    aggregate = "erasure"
+    verbs = ("requested", "progressed", "completed")
+
+    id: str
+    requested_by: str
+    requested_at: datetime
+    memory: str | None = None
+    about: str | None = None
+    """A keyed hash."""
+    space: str | None = None
+    before: int
+    """What was recorded after this sequence is not covered, unless it is derived from what is."""
+    stage: Literal["hiding", "deleting", "indexes", "done"] = "hiding"
+    memories: int = 0
+    derived: int = 0
+    deleted: int = 0
+    """Of the memories and the derived ones, how many have left the log."""
+    completed_at: datetime | None = None
+
+    @property
+    def is_of_whole_spaces(self) -> bool:
+        return self.memory is None and self.about is None
+
+    @classmethod
+    def subject(cls, tenant: str, identity: str) -> str:
+        return subjects.aggregate(cls.aggregate, tenant, identity)
+
+
+class Derivation(State):
+    """Appended before the derived memory. Subject: `derivation.<tenant>.<source>.<derived>`."""
+
+    aggregate = "derivation"
+    verbs = ("noted",)
+
+    source: str
+    derived: str
+    owner: str | None
+    """Of the derived memory's space."""

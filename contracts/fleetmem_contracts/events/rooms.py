@@ -1,0 +1,57 @@
+"""Rooms, their members and invitations."""
+
+from datetime import datetime
+from typing import Literal
+
+from fleetmem_contracts import subjects
+from fleetmem_contracts.events.envelope import State
+from fleetmem_contracts.events.spaces import Space
+
+Access = Literal["read", "write"]
+
+
+class Room(State):
+    """Subject: `room.<tenant>.<space id>`."""
+
+    aggregate = "room"
+    verbs = ("created",)
+
+    space: Space
+    manager: str | None = None
+    """None for a room that came to be by a grant. Admins manage every room."""
+    review: bool = False
+
+    @classmethod
+    def subject(cls, tenant: str, space: str) -> str:
+        return subjects.aggregate(cls.aggregate, tenant, space)
+
+
+class Member(State):
+    """Subject: `member.<tenant>.<principal>.<space id>`."""
+
+    aggregate = "member"
+    verbs = ("admitted", "granted", "removed")
+
+    space: Space
+    principal: str
+    access: Access | None = None
+    """None: only what a key or a token grants."""
+    removed: bool = False
+    """Outweighs any grant, until a new invitation or key."""
+
+    @classmethod
+    def subject(cls, tenant: str, principal: str, space: str) -> str:
+        return subjects.aggregate(cls.aggregate, tenant, principal, space)
+
+
+class Invitation(State):
+    """Subject: `invitation.<tenant>.<keyed hash of the code>`."""
+
+    aggregate = "invitation"
+    verbs = ("made", "used")
+
+    space: Space
+    access: Access
+    invited_by: str
+    expires_at: datetime
+    used_by: str | None = None

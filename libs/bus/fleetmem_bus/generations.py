@@ -1,0 +1,46 @@
+"""Which builds of an index exist, as recorded in STATE."""
+
+from nats.aio.client import Client
+from pydantic import BaseModel
+
+from fleetmem_bus.streams import Stream
+from fleetmem_contracts import subjects
+from fleetmem_contracts.operations.reading import Arm
+
+ARMS: tuple[Arm, ...] = ("keyword", "vector")
+
+
+class Generation(BaseModel, frozen=True):
+    """One build of an index, with a consumer of LOG whose acknowledgements are its watermark."""
+
+    arm: Arm
+    name: str
+    model: str
+    """The embedding model's identity. Empty for the keyword index."""
+    layout: str
+
+    @property
+    def consumer(self) -> str:
+        return f"{self.arm}_{self.name}"
+
+
+class Generations(BaseModel, frozen=True):
+    """Of one index, as recorded in STATE."""
+
+    serving: Generation | None = None
+    building: Generation | None = None
+    retired: tuple[Generation, ...] = ()
+
+
+async def generations_of(client: Client, arm: Arm) -> tuple[Generations, int]:
+    """With the sequence that `record_generations` must expect."""
+    found = await Stream(client, subjects.STATE).last(_subject(arm))
+    return (Generations.model_validate_json(found.data), found.seq) if found else (Generations(), 0)
+
+
+async def record_generations(client: Client, arm: Arm, generations: Generations, expected: int) -> None:
+    await Stream(client, subjects.STATE).append(_subject(arm), generations.model_dump_json().encode(), expected)
+
+
+def _subject(arm: Arm) -> str:
+    return subjects.of_stream(subjects.STATE, "index", arm)

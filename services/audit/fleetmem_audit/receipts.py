@@ -1,0 +1,54 @@
+"""`get_erasure`: ingest does the work, and the audit key vouches for what the log says of it."""
+
+import re
+
+from fleetmem_audit.domain.entries import stamp
+from fleetmem_audit.notary import Notary
+from fleetmem_bus.log import Log
+from fleetmem_contracts.audit.receipts import Receipt
+from fleetmem_contracts.errors import FleetmemError
+from fleetmem_contracts.events.erasures import Erasure
+from fleetmem_contracts.operations.erasure import ErasureProgress, GetErasure
+from fleetmem_runtime.operations import Request
+
+_ERASURE_ID = re.compile(r"e_[0-9a-f]{24}")
+
+
+async def get_erasure(log: Log, notary: Notary, request: Request[GetErasure]) -> ErasureProgress:
+    caller, given = request.caller, request.arguments
+    tenant = given.tenant or caller.tenant
+    if tenant != caller.tenant and not caller.has("operator"):
+        raise FleetmemError("forbidden", "Only an operator names another tenant.")
+    is_id = _ERASURE_ID.fullmatch(given.erasure_id)
+    stored = await log.last(Erasure, Erasure.subject(tenant, given.erasure_id)) if is_id else None
+    if stored is None or not (caller.has("reviewer") or stored.state.requested_by == caller.principal):
+        raise FleetmemError("not_found", "No erasure in your reach has that erasure_id.")
+    erasure = stored.state
+    receipt = _receipt(tenant, erasure)
+    return ErasureProgress(
+        erasure_id=erasure.id,
+        status="erased" if receipt else "erasing",
+        stage=erasure.stage,
+        memories=erasure.memories,
+        derived=erasure.derived,
+        deleted=erasure.deleted,
+        receipt=notary.vouch(receipt) if receipt else None,
+        public_key=notary.public_key.public_bytes_raw().hex(),
+    )
+
+
+def _receipt(tenant: str, erasure: Erasure) -> Receipt | None:
+    if erasure.completed_at is None:
+        return None
+    return Receipt(
+        tenant=tenant,
+        erasure_id=erasure.id,
+        scope="memory" if erasure.memory else "about" if erasure.about else "space" if erasure.space else "tenant",
+        target=erasure.memory or erasure.about or erasure.space,
+        memories=erasure.memories,
+        derived=erasure.derived,
+        requested_by=erasure.requested_by,
+        requested_at=stamp(erasure.requested_at),
+        completed_at=stamp(erasure.completed_at),
+        signature="",
+    )

@@ -1,0 +1,31 @@
+"""Asks retrieval which memories a new one is like."""
+
+import asyncio
+from collections.abc import Awaitable
+from contextlib import suppress
+from typing import Literal
+
+from fleetmem_bus import rpc
+from fleetmem_contracts.callers import Caller
+from fleetmem_contracts.comparisons import Comparison, Resemblance
+from fleetmem_contracts.errors import FleetmemError
+from fleetmem_contracts.events.memories import Memory
+from fleetmem_runtime.runtime import Runtime
+
+_SECONDS = 8
+_COMPARED_CHARACTERS = 2_000
+
+
+async def compare(
+    runtime: Runtime, caller: Caller, draft: Memory, question: Literal["rejected_like", "near_matches"]
+) -> list[str]:
+    text = draft.text.content[:_COMPARED_CHARACTERS]
+    asked = Comparison(caller=caller, id=draft.id, space=draft.space.id, text=text, about=draft.text.about)
+    return (await rpc.ask(runtime.client, "retrieval", question, asked, Resemblance, _SECONDS)).memories
+
+
+async def near_matches(runtime: Runtime, caller: Caller, draft: Memory) -> list[str] | None:
+    """None in an outage, which must not fail a write."""
+    with suppress(FleetmemError):
+        return await compare(runtime, caller, draft, "near_matches")
+    return None

@@ -1,0 +1,40 @@
+"""Which memories an erasure covers. They are found in the log itself, however the indexes stand."""
+
+from collections.abc import AsyncIterator
+
+from fleetmem_bus.log import decode
+from fleetmem_bus.scan import scan
+from fleetmem_contracts import subjects
+from fleetmem_contracts.events.erasures import Erasure
+from fleetmem_contracts.events.memories import Memory
+from fleetmem_contracts.hashing import Hasher
+from fleetmem_runtime.runtime import Runtime
+
+
+def about_id(hasher: Hasher, tenant: str, about: str) -> str:
+    return hasher("about", tenant, about)
+
+
+async def selected(runtime: Runtime, tenant: str, erasure: Erasure) -> list[str]:
+    """Forgotten and superseded memories too, and the text of a revision that lost its race."""
+    if erasure.memory:
+        return [erasure.memory]
+    found: dict[str, None] = {}
+    pattern = subjects.aggregate(Memory.aggregate, tenant, erasure.space or "*", "*")
+    async for record in scan(runtime.log.stream, pattern, until=erasure.before):
+        memory = decode(Memory, record).state
+        if memory.status == "erased":
+            found.pop(memory.id, None)
+        elif memory.body and (
+            erasure.about is None or erasure.about == about_id(runtime.hasher, tenant, memory.body.about or "")
+        ):
+            found[memory.id] = None
+    return list(found)
+
+
+async def tombstones(runtime: Runtime, tenant: str, erasure: Erasure) -> AsyncIterator[tuple[int, Memory]]:
+    """The `erased` events of this erasure, each with the sequence of the event before it."""
+    pattern = subjects.aggregate(Memory.aggregate, tenant, ">")
+    async for record in scan(runtime.log.stream, pattern, after=erasure.before):
+        if erasure.id.encode() in record.data and (stored := decode(Memory, record)).state.erasure == erasure.id:
+            yield int(stored.event.previous), stored.state

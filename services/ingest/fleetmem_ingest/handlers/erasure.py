@@ -1,0 +1,40 @@
+"""`erase_memories`."""
+
+from functools import partial
+from typing import Any
+
+from fleetmem_bus.derivations import derived_from
+from fleetmem_contracts.ids import ROOM_PREFIX
+from fleetmem_contracts.operations.erasure import ERASE_MEMORIES, EraseMemories, ErasureStarted
+from fleetmem_ingest.domain import erasures, memories
+from fleetmem_ingest.erasure.hiding import Job, planned
+from fleetmem_ingest.erasure.selection import about_id, selected
+from fleetmem_ingest.writer import Writer
+from fleetmem_runtime.operations import Handler, Request
+from fleetmem_runtime.runtime import Runtime
+
+
+def handlers(runtime: Runtime) -> list[Handler[Any, Any]]:
+    return [Handler(ERASE_MEMORIES, partial(erase_memories, runtime))]
+
+
+async def erase_memories(runtime: Runtime, request: Request[EraseMemories]) -> ErasureStarted:
+    caller, given, writer = request.caller, request.arguments, Writer(runtime, request)
+    of_room = (given.space or "").startswith(ROOM_PREFIX)
+    erasures.check(caller, given, of_room=of_room)
+    tenant, space = given.tenant or caller.tenant, None
+    if given.id:
+        memories.check_author(await writer.find(given.id, judging=True), caller)
+    elif given.space and caller.has("reviewer"):
+        space = writer.reach.named(given.space, given.owner).id
+    elif given.space:
+        space = (await writer.reach.space(given.space, writing=True)).id
+    about = about_id(runtime.hasher, tenant, given.about) if given.about else None
+    erasure = await planned(runtime, caller.principal, memory=given.id, about=about, space=space)
+    if given.dry_run:
+        chosen = await selected(runtime, tenant, erasure)
+        derived = sum([len(level) async for level in derived_from(runtime.log, tenant, chosen)])
+        return ErasureStarted(erasure_id=None, memories=len(chosen), derived=derived)
+    job = Job(runtime, writer.journal, tenant, erasure)
+    await job.start()
+    return ErasureStarted(erasure_id=erasure.id, memories=job.erasure.memories, derived=job.erasure.derived)

@@ -1,0 +1,127 @@
+"""Making rooms, coming and going, and sharing a private memory."""
+
+import secrets
+from datetime import timedelta
+from functools import partial
+from typing import Any
+
+from fleetmem_contracts import subjects
+from fleetmem_contracts.errors import FleetmemError
+from fleetmem_contracts.events.rooms import Invitation, Member, Room
+from fleetmem_contracts.events.spaces import Space
+from fleetmem_contracts.ids import room_name
+from fleetmem_contracts.operations import rooms as operations
+from fleetmem_contracts.operations.rooms import (
+    CreateRoom,
+    InRoom,
+    Invite,
+    Invited,
+    JoinRoom,
+    OfRoom,
+    Promote,
+    RemoveMember,
+)
+from fleetmem_contracts.operations.writing import Remembered
+from fleetmem_ingest.domain import drafts, rooms
+from fleetmem_ingest.domain.changes import Change
+from fleetmem_ingest.journal import Journal, now, retrying
+from fleetmem_ingest.writer import Writer
+from fleetmem_runtime.operations import Handler, Request
+from fleetmem_runtime.reach import Reach
+from fleetmem_runtime.runtime import Runtime
+
+
+def handlers(runtime: Runtime) -> list[Handler[Any, Any]]:
+    return [
+        Handler(operations.CREATE_ROOM, partial(create_room, runtime)),
+        Handler(operations.INVITE, partial(invite, runtime)),
+        Handler(operations.JOIN_ROOM, partial(join_room, runtime)),
+        Handler(operations.LEAVE_ROOM, partial(leave_room, runtime)),
+        Handler(operations.REMOVE_MEMBER, partial(remove_member, runtime)),
+        Handler(operations.PROMOTE, partial(promote, runtime)),
+    ]
+
+
+async def create_room(runtime: Runtime, request: Request[CreateRoom]) -> InRoom:
+    caller, given, journal = request.caller, request.arguments, Journal.of(runtime.log, request)
+    rooms.check_unconfined(caller)
+    reach = Reach(runtime, caller)
+    space = reach.named(room_name(given.name, runtime.limits))
+    wanted = Room(space=space, manager=caller.principal, review=given.review)
+    await journal.change(Room, Room.subject(caller.tenant, space.id), lambda room: rooms.create(room, wanted))
+    await journal.ensure(
+        Member.subject(caller.tenant, caller.principal, space.id), rooms.admit(None, space, caller.principal, "write")
+    )
+    return InRoom(space=space.name, access=await reach.access(space))
+
+
+async def invite(runtime: Runtime, request: Request[Invite]) -> Invited:
+    caller, given = request.caller, request.arguments
+    room = await Reach(runtime, caller).room(given.space)
+    rooms.check_managing(room, caller)
+    code, expires_at = f"fmi_{secrets.token_hex(24)}", now() + timedelta(days=given.expires_in_days)
+    invitation = Invitation(space=room.space, access=given.access, invited_by=caller.principal, expires_at=expires_at)
+    await Journal.of(runtime.log, request).append(
+        _invitation(runtime, caller.tenant, code), Change("made", invitation), 0
+    )
+    return Invited(code=code, space=room.space.name, access=given.access, expires_at=expires_at)
+
+
+async def join_room(runtime: Runtime, request: Request[JoinRoom]) -> InRoom:
+    caller, log, journal = request.caller, runtime.log, Journal.of(runtime.log, request)
+    rooms.check_unconfined(caller)
+    subject = _invitation(runtime, caller.tenant, request.arguments.code.strip())
+    if made := await log.last(Invitation, subject):
+        # Invitations go with the standing of whoever made them.
+        inviter = await log.last(Member, Member.subject(caller.tenant, made.state.invited_by, made.state.space.id))
+        if inviter and inviter.state.removed and inviter.seq > made.seq:
+            raise rooms.spent()
+    invitation = await journal.change(Invitation, subject, lambda present: rooms.use(present, caller, now()))
+    membership = Member.subject(caller.tenant, caller.principal, invitation.space.id)
+
+    async def attempt() -> None:
+        used, member = await log.last(Invitation, subject), await log.last(Member, membership)
+        # A retry may finish a join that a crash cut short, but cannot undo a removal since.
+        if used is None or (member and member.seq > used.seq):
+            raise rooms.spent()
+        change = rooms.admit(member.state if member else None, invitation.space, caller.principal, invitation.access)
+        await journal.append(membership, change, member.seq if member else 0)
+
+    await retrying(attempt)
+    return InRoom(space=invitation.space.name, access=await Reach(runtime, caller).access(invitation.space))
+
+
+async def leave_room(runtime: Runtime, request: Request[OfRoom]) -> InRoom:
+    rooms.check_unconfined(request.caller)
+    room = await Reach(runtime, request.caller).room(request.arguments.space)
+    return await _remove(runtime, request, room.space, request.caller.principal)
+
+
+async def remove_member(runtime: Runtime, request: Request[RemoveMember]) -> InRoom:
+    room = await Reach(runtime, request.caller).room(request.arguments.space)
+    rooms.check_managing(room, request.caller)
+    return await _remove(runtime, request, room.space, request.arguments.principal)
+
+
+async def promote(runtime: Runtime, request: Request[Promote]) -> Remembered:
+    writer, given = Writer(runtime, request), request.arguments
+    memory = await writer.find(given.id)
+    room = await writer.reach.room(given.space)
+    if memory.space.owner is None:
+        raise FleetmemError("invalid", "id: must be a private memory. One room's are not for another.")
+    if memory.status_at(now()) != "active":
+        raise FleetmemError("conflict", f"That memory is {memory.status_at(now())}, so it cannot be shared.")
+    return await writer.remember(drafts.copy(memory, room.space.name))
+
+
+async def _remove(runtime: Runtime, request: Request[Any], space: Space, principal: str) -> InRoom:
+    await Journal.of(runtime.log, request).change(
+        Member,
+        Member.subject(request.caller.tenant, principal, space.id),
+        lambda member: rooms.remove(member, space, principal),
+    )
+    return InRoom(space=space.name, access=None)
+
+
+def _invitation(runtime: Runtime, tenant: str, code: str) -> str:
+    return subjects.aggregate(Invitation.aggregate, tenant, runtime.hasher("invitation", tenant, code))

@@ -1,0 +1,83 @@
+"""What ingest asks while it writes. The answers are ids, so no text leaves."""
+
+import asyncio
+from collections import OrderedDict
+
+from fleetmem_bus.rpc import Responder
+from fleetmem_bus.memories import Memories
+from fleetmem_bus.rules import rulebook
+from fleetmem_contracts.errors import FleetmemError
+from fleetmem_contracts.comparisons import Comparison, Resemblance
+from fleetmem_contracts.operations.reading import Filters
+from fleetmem_index.ports import Vectors
+from fleetmem_retrieval.arms import StageFailed, staged
+from fleetmem_retrieval.context import Context
+from fleetmem_retrieval.domain.filters import index_filter
+from fleetmem_retrieval.domain.likeness import is_correction, may_replace, paraphrase_cosine
+from fleetmem_retrieval.gate import Gate
+from fleetmem_text.analysis import query_terms
+
+_VECTORS_KEPT = 20_000
+_NEAR_MATCHES = 3
+_SECONDS = 6
+
+
+class Comparisons:
+    def __init__(self, context: Context) -> None:
+        self._context = context
+        self._memories = Memories(context.runtime.log)
+        self._vectors: OrderedDict[str, Vectors | None] = OrderedDict()
+
+    def responders(self) -> dict[str, Responder]:
+        return {"rejected_like": self.rejected_like, "near_matches": self.near_matches}
+
+    async def rejected_like(self, data: bytes) -> Resemblance:
+        """The rejected memories that a text paraphrases. They come from the log, so no index can lag."""
+        asked = Comparison.model_validate_json(data)
+        try:
+            return Resemblance(memories=await staged("vector", _SECONDS, self._paraphrased(asked)))
+        except StageFailed as failure:
+            reason = failure.degradation.reason
+            raise FleetmemError("unavailable", f"The text could not be held against rejected ones. {reason}") from None
+
+    async def near_matches(self, data: bytes) -> Resemblance:
+        """By keyword, from the index as it stands."""
+        asked, context = Comparison.model_validate_json(data), self._context
+        gate, filters = Gate(context.runtime, asked.caller), Filters(about=asked.about)
+        vocabulary, terms = context.indexes.vocabulary, query_terms(asked.text)
+        where = index_filter(vocabulary, asked.caller.tenant, [asked.space], filters, "active", gate.now)
+        try:
+            reading = await context.lexical.reading(asked.caller.tenant, [asked.space])
+            weighted = vocabulary.weighted([asked.space], terms)
+            matches = await reading.ask(reading.index.search(weighted, where, _NEAR_MATCHES + 1))
+        except StageFailed as failure:
+            raise FleetmemError("unavailable", failure.degradation.reason) from None
+        others = (gate.admit(match.id, filters, "active") for match in matches if match.id != asked.id)
+        found = [judged.memory for judged in await asyncio.gather(*others) if judged]
+        near = [each.id for each in found if each.kind != "message" and may_replace(set(terms), each.text.content)]
+        return Resemblance(memories=near[:_NEAR_MATCHES])
+
+    async def _paraphrased(self, asked: Comparison) -> list[str]:
+        book = await rulebook(self._context.runtime.log, asked.caller.tenant)
+        vector = await self._embed(asked.text)
+        least = paraphrase_cosine(self._context.indexes.embedder.unrelated_below)
+        found = []
+        for identity in {rule.memory for rule in book.rejections_in(asked.space) if rule.memory}:
+            if identity not in self._vectors:
+                text = await self._text(asked.caller.tenant, identity)
+                self._vectors[identity] = None if text is None else await self._embed(text)
+                if len(self._vectors) > _VECTORS_KEPT:
+                    self._vectors.popitem(last=False)
+            if (theirs := self._vectors.get(identity)) is not None and float(vector @ theirs) >= least:
+                text = await self._text(asked.caller.tenant, identity)
+                if text is not None and not is_correction(asked.text, text):
+                    found.append(identity)
+        return found
+
+    async def _embed(self, text: str) -> Vectors:
+        """As a query, which never waits behind a bulk load."""
+        return await self._context.indexes.embedder.embed_query(text)
+
+    async def _text(self, tenant: str, identity: str) -> str | None:
+        memory = (await self._memories.load(tenant, identity)).memory
+        return memory.body.content if memory and memory.body else None

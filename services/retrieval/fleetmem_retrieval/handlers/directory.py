@@ -1,0 +1,81 @@
+"""Listings of rooms, members and keys."""
+
+from functools import partial
+from typing import Any
+
+from fleetmem_bus.log import Log
+from fleetmem_contracts import subjects
+from fleetmem_contracts.errors import FleetmemError
+from fleetmem_contracts.events.keys import Key
+from fleetmem_contracts.events.rooms import Member, Room
+from fleetmem_contracts.operations.keys import LIST_KEYS, Keys, KeyView, ListKeys
+from fleetmem_contracts.operations.rooms import (
+    LIST_MEMBERS,
+    LIST_ROOMS,
+    ListMembers,
+    ListRooms,
+    Members,
+    MemberView,
+    Rooms,
+    RoomView,
+)
+from fleetmem_retrieval.context import Context
+from fleetmem_runtime.operations import Handler, Request
+from fleetmem_runtime.reach import Reach
+from fleetmem_runtime.runtime import Runtime
+
+_PAGE = 1_000
+
+
+def handlers(context: Context) -> list[Handler[Any, Any]]:
+    return [
+        Handler(LIST_ROOMS, partial(list_rooms, context.runtime)),
+        Handler(LIST_MEMBERS, partial(list_members, context.runtime)),
+        Handler(LIST_KEYS, partial(list_keys, context.runtime)),
+    ]
+
+
+async def list_rooms(runtime: Runtime, request: Request[ListRooms]) -> Rooms:
+    caller, log, reach = request.caller, runtime.log, Reach(runtime, request.caller)
+    if not request.arguments.all:
+        spaces = await reach.rooms()
+        rooms, total = [await reach.room(space.name) for space in spaces[:_PAGE]], len(spaces)
+    elif caller.has("admin"):
+        names = await log.stream.subjects(Room.subject(caller.tenant, "*"))
+        rooms, total = [stored.state for stored in await log.each(Room, names[:_PAGE])], len(names)
+    else:
+        raise FleetmemError("forbidden", "Only an admin lists every room.")
+    views = [
+        RoomView(space=room.space.name, access=await reach.access(room.space), manager=room.manager, review=room.review)
+        for room in rooms
+    ]
+    return Rooms(rooms=sorted(views, key=lambda view: view.space), omitted=total - len(views))
+
+
+async def list_members(runtime: Runtime, request: Request[ListMembers]) -> Members:
+    given = request.arguments
+    room = await Reach(runtime, request.caller).room(given.space)
+    names, after = await _page(runtime.log, Member.subject(request.caller.tenant, "*", room.space.id), given.after, _PAGE)
+    members = [stored.state for stored in await runtime.log.each(Member, names)]
+    return Members(
+        members=[MemberView(principal=m.principal, access=m.access or "key") for m in members if not m.removed],
+        next_after=after,
+    )
+
+
+async def list_keys(runtime: Runtime, request: Request[ListKeys]) -> Keys:
+    caller, given = request.caller, request.arguments
+    if given.tenant not in (None, caller.tenant) and not caller.has("operator"):
+        raise FleetmemError("forbidden", "Only an operator lists another tenant's keys.")
+    pattern = subjects.aggregate(Key.aggregate, given.tenant or caller.tenant, "*")
+    names, after = await _page(runtime.log, pattern, given.after, given.limit)
+    keys = [KeyView.model_validate(dict(stored.state)) for stored in await runtime.log.each(Key, names)]
+    return Keys(keys=keys, next_after=after)
+
+
+async def _page(log: Log, pattern: str, after: str | None, limit: int) -> tuple[list[str], str | None]:
+    """Subjects in the order of the token that the pattern leaves open, and that token of the last if more follow."""
+    place = pattern.split(".").index("*")
+    tokens = sorted(subject.split(".")[place] for subject in await log.stream.subjects(pattern))
+    rest = [token for token in tokens if token > (after or "")]
+    return [pattern.replace("*", token) for token in rest[:limit]], rest[limit - 1] if rest[limit:] else None

@@ -1,0 +1,29 @@
+"""A memory's changes, oldest first. They hold reasons, so only the gate hands them out."""
+
+from fleetmem_bus.log import Log
+from fleetmem_bus.memories import Loaded
+from fleetmem_contracts.operations.reading import HistoryEntry
+
+_MAX_HISTORY = 1_000
+
+
+async def changes(log: Log, loaded: Loaded) -> list[HistoryEntry]:
+    entries: list[HistoryEntry] = []
+    async for stored in log.back_from(loaded.stored):
+        if len(entries) == _MAX_HISTORY:
+            break
+        if stored.event.verb != "confirmed":
+            entries.append(
+                HistoryEntry(
+                    event=stored.event.verb,
+                    recorded_at=stored.event.time,
+                    actor=stored.event.actor,
+                    reason=stored.state.reason,
+                    valid_from=stored.state.valid_from,
+                    valid_until=stored.state.valid_until,
+                    superseded_by=stored.state.superseded_by,
+                )
+            )
+    return entries[::-1]
+
+

@@ -1,0 +1,22 @@
+"""Searches a data folder for bytes that must not be there."""
+
+import os
+
+
+def files_holding(folder, *needles):
+    """Skips the holes of sparse files, of which the vector index has hundreds of megabytes."""
+    patterns = [needle.encode() for needle in needles]
+    return [path for path in folder.rglob("*") if any(p in part for part in _parts(path) for p in patterns)]
+
+
+def _parts(path):
+    try:
+        with path.open("rb", buffering=0) as file:
+            end = 0
+            while True:
+                start = os.lseek(file.fileno(), end, os.SEEK_DATA)
+                end = os.lseek(file.fileno(), start, os.SEEK_HOLE)
+                yield os.pread(file.fileno(), end - start, start)
+    except OSError:
+        # The end of the data, a folder, or a file that has gone meanwhile.
+        return
