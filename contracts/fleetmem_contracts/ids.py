@@ -4,8 +4,8 @@ import re
 import unicodedata
 
 from fleetmem_contracts.errors import FleetmemError
-from fleetmem_contracts.limits import Limits
 from fleetmem_contracts.hashing import Hasher
+from fleetmem_contracts.limits import Limits
 
 MEMORY_ID = re.compile(r"m_([0-9a-f]{16})([0-9a-f]{20})")
 ROOM_PREFIX = "room:"

@@ -45,7 +45,10 @@ def test_an_erased_memory_and_all_derived_from_it_leave_every_store(fleet, agent
 
     progress = finished(agent, started)
     assert [agent.get_memory(id=each)["status"] for each in (memory, derived)] == ["erased", "erased"]
-    receipt, key = Receipt(**progress["receipt"]), Ed25519PublicKey.from_public_bytes(bytes.fromhex(progress["public_key"]))
+    receipt, key = (
+        Receipt(**progress["receipt"]),
+        Ed25519PublicKey.from_public_bytes(bytes.fromhex(progress["public_key"])),
+    )
     assert (receipt.memories, receipt.derived, receipt.is_signed_by(key)) == (1, 1, True)
     assert not receipt.model_copy(update={"memories": 2}).is_signed_by(key)
     assert admin.verify_audit()["ok"]
@@ -71,7 +74,11 @@ def test_erasing_by_about_covers_every_space_and_state_and_no_one_else(fleet, ag
     assert agent.refused("erase_memories", about="u-a", confirm=True)["code"] == "forbidden"
     assert admin.refused("erase_memories", confirm=True)["code"] == "invalid"
     assert admin.refused("erase_memories", about="u-a")["code"] == "confirm_required"
-    assert admin.erase_memories(about="u-a", dry_run=True) == {"erasure_id": None, "memories": 42, "derived": 0}
+    assert admin.erase_memories(about="u-a", dry_run=True) == {
+        "erasure_id": None,
+        "memories": 42,
+        "derived": 0,
+    }
     assert colleague.list_memories(space="notes")["memories"]
 
     started = admin.erase_memories(about="u-a", confirm=True)

@@ -1,5 +1,3 @@
-import time
-
 import pytest
 
 from tests.support.agents import Agent
@@ -31,7 +29,10 @@ def test_a_code_lets_one_principal_in_and_removal_holds_at_once(fleet, agent, gu
     assert fleet.agent(agent.tenant).refused("join_room", code=code)["code"] == "not_found"
     assert shared(guest) == ["We release on Tuesdays."]
     assert guest.whoami()["spaces"] == [{"name": ROOM, "count": 1}]
-    assert {each["principal"] for each in guest.list_members(space=ROOM)["members"]} == {agent.principal, guest.principal}
+    assert {each["principal"] for each in guest.list_members(space=ROOM)["members"]} == {
+        agent.principal,
+        guest.principal,
+    }
     assert guest.refused("invite", space=ROOM)["code"] == "forbidden"
     assert guest.refused("forget", id=memory, confirm=True)["code"] == "forbidden"
     assert guest.refused("revise", id=memory, content="Mondays.")["code"] == "forbidden"

@@ -16,7 +16,10 @@ def test_rejected_text_is_refused_in_any_case_spacing_or_kind(agent, reviewer):
     memory = agent.remember(content="Skip the tests on Fridays.")["id"]
     twin = agent.remember(content="Skip the tests on Fridays.", kind="fact")["id"]
     agent.forget(id=memory, mode="reject", reason="dangerous", confirm=True)
-    for again in ({"content": "SKIP  the\ntests on fri\u200bdays", "kind": "lesson"}, {"content": "Skip the tests on Fridays."}):
+    for again in (
+        {"content": "SKIP  the\ntests on fri\u200bdays", "kind": "lesson"},
+        {"content": "Skip the tests on Fridays."},
+    ):
         problem = agent.refused("remember", **again)
         assert (problem["status"], problem["code"]) == (409, "rejected_value")
         assert "dangerous" in problem["detail"]
@@ -104,7 +107,9 @@ def test_a_principal_is_quarantined_since_a_time_in_one_reversible_step(agent, r
     later = agent.remember(content="Rule four stands.")
     assert later["trust"] == "quarantined"
     assert found(agent, "rule") == [sound]
-    assert [hold["principal"] for hold in reviewer.review_queue()["quarantined_principals"]] == [agent.principal]
+    assert [hold["principal"] for hold in reviewer.review_queue()["quarantined_principals"]] == [
+        agent.principal
+    ]
     reviewer.review(id=cleared, verdict="release")
     assert set(found(agent, "rule")) == {sound, cleared}
     reviewer.release_principal(principal=agent.principal)

@@ -9,7 +9,6 @@ from fleetmem_contracts.events.envelope import State
 from fleetmem_contracts.events.spaces import Space
 from fleetmem_contracts.fields import Kind, Origin, Trust
 
-
 Status = Literal["active", "superseded", "expired", "retracted", "erasing", "erased"]
 
 
@@ -28,7 +27,18 @@ class Memory(State):
     """Subject: `memory.<tenant>.<space id>.<hash>`."""
 
     aggregate = "memory"
-    verbs = ("recorded", "confirmed", "superseded", "retracted", "restored", "verified", "quarantined", "released", "rejected", "erased")
+    verbs = (
+        "recorded",
+        "confirmed",
+        "superseded",
+        "retracted",
+        "restored",
+        "verified",
+        "quarantined",
+        "released",
+        "rejected",
+        "erased",
+    )
 
     id: str
     space: Space

@@ -29,7 +29,9 @@ class CreatedKey(Result):
 
 class DelegateKey(Arguments):
     role: Literal["reader", "writer"] = "reader"
-    spaces: Spaces | None = Field(None, description="The only ones that it reaches. The first is its default.")
+    spaces: Spaces | None = Field(
+        None, description="The only ones that it reaches. The first is its default."
+    )
     expires_in_seconds: int = Field(3_600, ge=1, le=30 * 86_400, description="Never later than your own key.")
 
 

@@ -34,7 +34,9 @@ class Reviewed(Result):
 
 class ReviewQueue(Arguments):
     trust: Annotated[list[Trust], Field(min_length=1, max_length=5), Unquoted] = ["candidate", "quarantined"]
-    kinds: Annotated[list[Kind], Field(max_length=64), Unquoted] = Field(default=[], description="Any of these.")
+    kinds: Annotated[list[Kind], Field(max_length=64), Unquoted] = Field(
+        default=[], description="Any of these."
+    )
     author: Identifier | None = None
     about: Name | None = None
     limit: int = Field(20, ge=1, le=100)

@@ -70,11 +70,15 @@ class ListMembers(OfRoom):
 
 class MemberView(Result):
     principal: str
-    access: Literal["read", "write", "key"] = Field(description="`key`: writes with a key that grants the room.")
+    access: Literal["read", "write", "key"] = Field(
+        description="`key`: writes with a key that grants the room."
+    )
 
 
 class Members(Result):
-    members: list[MemberView] = Field(description="By name, 1,000 at most. Those who come by a token are not known.")
+    members: list[MemberView] = Field(
+        description="By name, 1,000 at most. Those who come by a token are not known."
+    )
     next_after: str | None
 
 

@@ -4,8 +4,8 @@ from typing import Annotated, Literal
 
 from pydantic import Field, SkipValidation
 
-from fleetmem_contracts.events.memories import Status
 from fleetmem_contracts.errors import Problem
+from fleetmem_contracts.events.memories import Status
 from fleetmem_contracts.fields import (
     Content,
     Kind,

@@ -15,7 +15,9 @@ async def derived_from(log: Log, tenant: str, sources: Collection[str]) -> Async
     while level:
         edges: dict[str, str] = {}
         for source in level if len(level) <= _ASKED_ONE_BY_ONE else ["*"]:
-            for subject in await log.stream.subjects(subjects.aggregate(Derivation.aggregate, tenant, source, "*")):
+            for subject in await log.stream.subjects(
+                subjects.aggregate(Derivation.aggregate, tenant, source, "*")
+            ):
                 *_, parent, child = subject.split(".")
                 if parent in level and child not in seen:
                     edges[child] = subject

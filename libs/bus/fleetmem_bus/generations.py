@@ -39,7 +39,9 @@ async def generations_of(client: Client, arm: Arm) -> tuple[Generations, int]:
 
 
 async def record_generations(client: Client, arm: Arm, generations: Generations, expected: int) -> None:
-    await Stream(client, subjects.STATE).append(_subject(arm), generations.model_dump_json().encode(), expected)
+    await Stream(client, subjects.STATE).append(
+        _subject(arm), generations.model_dump_json().encode(), expected
+    )
 
 
 def _subject(arm: Arm) -> str:

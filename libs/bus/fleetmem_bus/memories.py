@@ -3,9 +3,9 @@
 from dataclasses import dataclass
 from datetime import datetime
 
-from fleetmem_contracts.events.erasures import Erasure
 from fleetmem_bus.log import Log, Stored
 from fleetmem_contracts import subjects
+from fleetmem_contracts.events.erasures import Erasure
 from fleetmem_contracts.events.memories import Memory, Status
 
 
@@ -45,7 +45,9 @@ class Memories:
         )
 
     async def status(self, tenant: str, memory: Memory, now: datetime) -> Status:
-        erasure = await self._log.last(Erasure, Erasure.subject(tenant, memory.erasure)) if memory.erasure else None
+        erasure = (
+            await self._log.last(Erasure, Erasure.subject(tenant, memory.erasure)) if memory.erasure else None
+        )
         return "erased" if erasure and erasure.state.stage == "done" else memory.status_at(now)
 
     async def earlier(self, memory: Memory) -> Loaded | None:

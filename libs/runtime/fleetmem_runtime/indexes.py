@@ -5,12 +5,9 @@ from contextlib import AsyncExitStack, asynccontextmanager
 from dataclasses import dataclass
 from typing import Any
 
-from pydantic import BaseModel
-
 from nats.aio.client import Client
+
 from fleetmem_bus.generations import ARMS, Generation, Generations, generations_of, record_generations
-from fleetmem_bus.streams import Stream
-from fleetmem_contracts import subjects
 from fleetmem_contracts.errors import FleetmemError
 from fleetmem_contracts.operations.reading import Arm
 from fleetmem_index import vocabulary

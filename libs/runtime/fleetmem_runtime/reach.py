@@ -36,7 +36,9 @@ class Reach:
         """What `name` means, whether or not it is in reach. No name means the default space, never all."""
         name = self._caller.default_space if name is None else name
         owner = None if name.startswith(ROOM_PREFIX) else owner or self._caller.principal
-        return Space(id=space_id(self._runtime.hasher, self._caller.tenant, owner, name), name=name, owner=owner)
+        return Space(
+            id=space_id(self._runtime.hasher, self._caller.tenant, owner, name), name=name, owner=owner
+        )
 
     async def space(self, name: str | None, *, writing: bool = False) -> Space:
         space = self.named(name)
@@ -93,7 +95,9 @@ class Reach:
 
     async def _room_access(self, space: Space) -> Access | None:
         caller = self._caller
-        stored = await self._runtime.log.last(Member, Member.subject(caller.tenant, caller.principal, space.id))
+        stored = await self._runtime.log.last(
+            Member, Member.subject(caller.tenant, caller.principal, space.id)
+        )
         if stored and stored.state.removed:
             return None
         return "write" if space.name in caller.rooms else stored.state.access if stored else None

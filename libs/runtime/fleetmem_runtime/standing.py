@@ -62,7 +62,9 @@ class Standings:
 
     def _own(self, memory: Memory, rules: Rulebook) -> Standing:
         if memory.is_forgotten:
-            return Standing(memory.trust, "rejected" if memory.trust == "rejected" else "forgotten", gone=True)
+            return Standing(
+                memory.trust, "rejected" if memory.trust == "rejected" else "forgotten", gone=True
+            )
         if rules.rejections_of(self._runtime.hasher, memory):
             return Standing("rejected", "rejected", gone=True)
         if memory.trust == "quarantined" or rules.holds(memory):

@@ -4,23 +4,22 @@ import asyncio
 import logging
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
+from functools import partial
 
 from cryptography.hazmat.primitives.asymmetric.ed25519 import Ed25519PrivateKey
 
-from functools import partial
-from fleetmem_audit.receipts import get_erasure
-from fleetmem_contracts.operations.erasure import GET_ERASURE
-from fleetmem_runtime.operations import Handler
 from fleetmem_audit.chains import Chains
 from fleetmem_audit.checkpoint_folder import CheckpointFolder
 from fleetmem_audit.domain import entries
 from fleetmem_audit.handlers import Auditor
 from fleetmem_audit.notary import Notary
+from fleetmem_audit.receipts import get_erasure
 from fleetmem_audit.recording import consumer
 from fleetmem_audit.settings import AuditSettings
 from fleetmem_bus.streams import Stream
 from fleetmem_contracts import subjects
-from fleetmem_runtime.operations import serving
+from fleetmem_contracts.operations.erasure import GET_ERASURE
+from fleetmem_runtime.operations import Handler, serving
 from fleetmem_runtime.runtime import Runtime
 from fleetmem_runtime.settings import load
 

@@ -6,12 +6,12 @@ from datetime import UTC, datetime
 
 from cryptography.hazmat.primitives.asymmetric.ed25519 import Ed25519PrivateKey
 
-from fleetmem_contracts.audit.receipts import Receipt
 from fleetmem_audit.chains import Chain, Chains
 from fleetmem_audit.checkpoint_folder import CheckpointFolder, Held
 from fleetmem_audit.domain import blocks
 from fleetmem_audit.domain.entries import stamp
 from fleetmem_contracts.audit.checkpoints import Checkpoint
+from fleetmem_contracts.audit.receipts import Receipt
 from fleetmem_contracts.audit.verifier import ChainVerifier
 from fleetmem_contracts.errors import FleetmemError
 from fleetmem_telemetry.metrics import Gauge

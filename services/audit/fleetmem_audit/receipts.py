@@ -43,7 +43,13 @@ def _receipt(tenant: str, erasure: Erasure) -> Receipt | None:
     return Receipt(
         tenant=tenant,
         erasure_id=erasure.id,
-        scope="memory" if erasure.memory else "about" if erasure.about else "space" if erasure.space else "tenant",
+        scope="memory"
+        if erasure.memory
+        else "about"
+        if erasure.about
+        else "space"
+        if erasure.space
+        else "tenant",
         target=erasure.memory or erasure.about or erasure.space,
         memories=erasure.memories,
         derived=erasure.derived,

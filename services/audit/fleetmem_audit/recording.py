@@ -4,10 +4,10 @@ import asyncio
 from collections.abc import Callable, Sequence
 from datetime import UTC, datetime
 
-from fleetmem_bus.progress import has_handled
 from fleetmem_audit.chains import Chains
 from fleetmem_audit.domain.entries import Entry
 from fleetmem_bus.consumers import Consumer, Delivery
+from fleetmem_bus.progress import has_handled
 from fleetmem_bus.streams import Stream
 from fleetmem_contracts.errors import FleetmemError
 

@@ -11,7 +11,6 @@ from typing import Any
 from opentelemetry.trace import SpanKind
 
 from fleetmem_bus import rpc
-from fleetmem_contracts import subjects
 from fleetmem_contracts.callers import Caller
 from fleetmem_contracts.credentials import Credential
 from fleetmem_contracts.errors import FleetmemError

@@ -3,8 +3,8 @@
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 
-from fleetmem_ingest.erasure.eraser import Eraser
 from fleetmem_ingest import handlers
+from fleetmem_ingest.erasure.eraser import Eraser
 from fleetmem_runtime.operations import handlers_in, serving
 from fleetmem_runtime.runtime import Runtime
 

@@ -1,7 +1,5 @@
 """Asks retrieval which memories a new one is like."""
 
-import asyncio
-from collections.abc import Awaitable
 from contextlib import suppress
 from typing import Literal
 

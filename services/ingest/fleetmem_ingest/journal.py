@@ -6,13 +6,13 @@ from dataclasses import dataclass
 from datetime import UTC, datetime
 from typing import Any, TypeVar
 
-from fleetmem_runtime.operations import Request
 from fleetmem_bus.log import Log, event_of
 from fleetmem_bus.streams import WrongSequence
 from fleetmem_contracts import subjects
 from fleetmem_contracts.errors import FleetmemError
 from fleetmem_contracts.events.envelope import StateT
 from fleetmem_ingest.domain.changes import Change
+from fleetmem_runtime.operations import Request
 from fleetmem_telemetry.tracing import carrier
 
 T = TypeVar("T")

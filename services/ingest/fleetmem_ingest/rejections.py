@@ -1,19 +1,15 @@
 """Rejecting a text, lifting that, and holding new text against what was rejected."""
 
-from fleetmem_ingest.domain.memories import rejected
-from fleetmem_contracts.callers import Caller
-from fleetmem_bus import rpc
 from fleetmem_bus.memories import Memories
 from fleetmem_bus.rules import Rulebook, rulebook
-from fleetmem_contracts.errors import FleetmemError
+from fleetmem_contracts.callers import Caller
 from fleetmem_contracts.events.memories import Memory
 from fleetmem_contracts.events.rules import Rule
 from fleetmem_ingest.comparisons import compare
-from fleetmem_contracts.printing import literal
 from fleetmem_ingest.domain.changes import Change
+from fleetmem_ingest.domain.memories import rejected
 from fleetmem_ingest.journal import Journal, retrying
 from fleetmem_runtime.runtime import Runtime
-
 
 
 async def set_rule(journal: Journal, tenant: str, rule: Rule, *, imposed: bool) -> None:

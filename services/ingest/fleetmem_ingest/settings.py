@@ -1,9 +1,5 @@
-from functools import cache
-
 from pydantic import Field
 from pydantic_settings import BaseSettings, SettingsConfigDict
-
-from fleetmem_runtime.settings import load
 
 
 class IngestSettings(BaseSettings):

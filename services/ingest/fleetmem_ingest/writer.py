@@ -4,26 +4,25 @@ import asyncio
 import secrets
 from collections.abc import Callable
 from dataclasses import dataclass
-from datetime import datetime
 from functools import partial
 from typing import Any
 
+from fleetmem_bus.memories import Loaded, Memories
 from fleetmem_bus.rules import Rulebook, rulebook
+from fleetmem_contracts import subjects
 from fleetmem_contracts.errors import FleetmemError
 from fleetmem_contracts.events.erasures import Derivation
-from fleetmem_contracts.events.rooms import Room
-from fleetmem_ingest.comparisons import near_matches
-from fleetmem_ingest.rejections import refuse_if_rejected, resembles_rejected
-from fleetmem_bus.memories import Loaded, Memories
-from fleetmem_contracts import subjects
 from fleetmem_contracts.events.memories import Memory
+from fleetmem_contracts.events.rooms import Room
 from fleetmem_contracts.events.spaces import Space
 from fleetmem_contracts.ids import memory_id
 from fleetmem_contracts.operations.writing import Remember, Remembered
 from fleetmem_ingest.claims import Claimant
+from fleetmem_ingest.comparisons import near_matches
 from fleetmem_ingest.domain import drafts, memories
 from fleetmem_ingest.domain.changes import Change
 from fleetmem_ingest.journal import Journal, now, retrying
+from fleetmem_ingest.rejections import refuse_if_rejected, resembles_rejected
 from fleetmem_runtime.operations import Request
 from fleetmem_runtime.reach import Reach, unknown_memory
 from fleetmem_runtime.runtime import Runtime
@@ -61,15 +60,23 @@ class Writer:
             await self.reach.space(memory.space.name, writing=True)
         return memory
 
-    async def remember(self, given: Remember, reason: str | None = None, *, similar: float | None = None) -> Remembered:
+    async def remember(
+        self, given: Remember, reason: str | None = None, *, similar: float | None = None
+    ) -> Remembered:
         """`similar`: also look for near matches meanwhile, and wait this many seconds longer for them."""
         old = await self.find(given.supersedes) if given.supersedes else None
         if old:
             memories.check_revisable(old)
             await self.reach.space(old.space.name, writing=True)
-        space = await self.reach.space(old.space.name if old and not given.space else given.space, writing=True)
-        identity = memory_id(self._runtime.hasher, space.id, given.kind, given.about, given.content, self._turn(given))
-        draft = drafts.doubted(drafts.draft(identity, space, self.caller, given, now()), self._request.quarantine)
+        space = await self.reach.space(
+            old.space.name if old and not given.space else given.space, writing=True
+        )
+        identity = memory_id(
+            self._runtime.hasher, space.id, given.kind, given.about, given.content, self._turn(given)
+        )
+        draft = drafts.doubted(
+            drafts.draft(identity, space, self.caller, given, now()), self._request.quarantine
+        )
         await asyncio.gather(*map(self.find, set(draft.sources) - set(old.sources if old else ())))
         looking = None
         if similar is not None and not old and given.kind != "message":
@@ -172,7 +179,9 @@ class Writer:
         await self.journal.ensure(subject, Change("noted", edge))
         present = (await self._load(source)).memory
         if present is None or present.takes_along(memory):
-            raise FleetmemError("conflict", f"sources: {source} was forgotten, so nothing is derived from it.")
+            raise FleetmemError(
+                "conflict", f"sources: {source} was forgotten, so nothing is derived from it."
+            )
 
     def _superseding(self, write: _Write) -> Decide:
         draft = write.draft
@@ -182,16 +191,24 @@ class Writer:
         """Once its predecessor names it, a successor is made to stand alone."""
         confirmed = Change("confirmed", successor)
         await self.journal.change(
-            Memory, self._subject(successor.id), lambda last: confirmed if last and last.status == "pending" else None
+            Memory,
+            self._subject(successor.id),
+            lambda last: confirmed if last and last.status == "pending" else None,
         )
 
     async def _open(self, space: Space) -> bool:
         """Makes sure that it exists. Returns whether what is written there waits for review."""
         tenant = self.caller.tenant
         if space.owner is None:
-            return (await self.journal.ensure(Room.subject(tenant, space.id), Change("created", Room(space=space)))).review
+            return (
+                await self.journal.ensure(
+                    Room.subject(tenant, space.id), Change("created", Room(space=space))
+                )
+            ).review
         opened = Change("opened", space)
-        await self.journal.change(Space, space.subject(tenant), lambda last: None if last and last.name else opened)
+        await self.journal.change(
+            Space, space.subject(tenant), lambda last: None if last and last.name else opened
+        )
         return False
 
     def _turn(self, given: Remember) -> str:

@@ -4,9 +4,9 @@ from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 
 from fleetmem_bus import rpc
-from fleetmem_retrieval.comparisons import Comparisons
 from fleetmem_retrieval import handlers
 from fleetmem_retrieval.arms import IndexReader
+from fleetmem_retrieval.comparisons import Comparisons
 from fleetmem_retrieval.context import Context
 from fleetmem_retrieval.settings import RetrievalSettings
 from fleetmem_runtime.indexes import shared_indexes

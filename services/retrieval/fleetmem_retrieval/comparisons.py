@@ -3,11 +3,11 @@
 import asyncio
 from collections import OrderedDict
 
-from fleetmem_bus.rpc import Responder
 from fleetmem_bus.memories import Memories
+from fleetmem_bus.rpc import Responder
 from fleetmem_bus.rules import rulebook
-from fleetmem_contracts.errors import FleetmemError
 from fleetmem_contracts.comparisons import Comparison, Resemblance
+from fleetmem_contracts.errors import FleetmemError
 from fleetmem_contracts.operations.reading import Filters
 from fleetmem_index.ports import Vectors
 from fleetmem_retrieval.arms import StageFailed, staged
@@ -38,7 +38,9 @@ class Comparisons:
             return Resemblance(memories=await staged("vector", _SECONDS, self._paraphrased(asked)))
         except StageFailed as failure:
             reason = failure.degradation.reason
-            raise FleetmemError("unavailable", f"The text could not be held against rejected ones. {reason}") from None
+            raise FleetmemError(
+                "unavailable", f"The text could not be held against rejected ones. {reason}"
+            ) from None
 
     async def near_matches(self, data: bytes) -> Resemblance:
         """By keyword, from the index as it stands."""
@@ -54,7 +56,9 @@ class Comparisons:
             raise FleetmemError("unavailable", failure.degradation.reason) from None
         others = (gate.admit(match.id, filters, "active") for match in matches if match.id != asked.id)
         found = [judged.memory for judged in await asyncio.gather(*others) if judged]
-        near = [each.id for each in found if each.kind != "message" and may_replace(set(terms), each.text.content)]
+        near = [
+            each.id for each in found if each.kind != "message" and may_replace(set(terms), each.text.content)
+        ]
         return Resemblance(memories=near[:_NEAR_MATCHES])
 
     async def _paraphrased(self, asked: Comparison) -> list[str]:

@@ -6,15 +6,15 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from datetime import UTC, datetime
 
-from fleetmem_retrieval.history import changes
-from fleetmem_runtime.standing import Standings
 from fleetmem_bus.memories import Loaded, Memories
 from fleetmem_contracts.callers import Caller
 from fleetmem_contracts.events.memories import Body, Memory
 from fleetmem_contracts.operations.reading import Filters, MemoryView, MemoryWithHistory
 from fleetmem_retrieval.domain.filters import When, matches
+from fleetmem_retrieval.history import changes
 from fleetmem_runtime.reach import Reach, unknown_memory
 from fleetmem_runtime.runtime import Runtime
+from fleetmem_runtime.standing import Standings
 
 _MAX_SUCCESSORS = 100
 _NO_TEXT = Body(content="")
@@ -106,7 +106,11 @@ class Gate:
     async def _judge(self, identity: str) -> Judged | None:
         loaded, _ = await asyncio.gather(self.standings.load(identity), self.standings.rules())
         memory = loaded.memory
-        if memory is None or loaded.stored is None or not (self._reviewing or await self.reach.includes(memory.space)):
+        if (
+            memory is None
+            or loaded.stored is None
+            or not (self._reviewing or await self.reach.includes(memory.space))
+        ):
             return None
         # Another machine's clock may be ahead, and what it has recorded has happened.
         self.now = max(self.now, loaded.stored.event.time)
@@ -120,7 +124,9 @@ class Gate:
     async def _sources(self, memory: Memory) -> list[str]:
         """Those in the caller's reach."""
         found = [(await self.standings.load(source)).memory for source in memory.sources]
-        return [each.id for each in found if each and (self._reviewing or await self.reach.includes(each.space))]
+        return [
+            each.id for each in found if each and (self._reviewing or await self.reach.includes(each.space))
+        ]
 
     async def _version(self, judged: Judged, given: Filters, when: When) -> Memory | None:
         """The memory as it stood on both clocks."""

@@ -25,5 +25,3 @@ async def changes(log: Log, loaded: Loaded) -> list[HistoryEntry]:
                 )
             )
     return entries[::-1]
-
-

@@ -2,12 +2,12 @@
 
 from datetime import datetime
 
-from fleetmem_ingest.domain.memories import check_revisable, first_trust
 from fleetmem_contracts.callers import Caller
 from fleetmem_contracts.errors import FleetmemError
 from fleetmem_contracts.events.memories import Body, Memory
 from fleetmem_contracts.events.spaces import Space
 from fleetmem_contracts.operations.writing import Remember, Revise
+from fleetmem_ingest.domain.memories import check_revisable, first_trust
 
 _OF_BODY = ("tags", "metadata", "about", "session", "speaker")
 _OF_MEMORY = ("importance", "occurred_at", "valid_from", "valid_until", "expires_at")

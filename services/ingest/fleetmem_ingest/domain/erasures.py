@@ -24,16 +24,24 @@ def check(caller: Caller, given: EraseMemories, *, of_room: bool) -> None:
         raise FleetmemError("forbidden", "Only its admin or an operator erases a tenant.")
     beyond_own = of_room or given.owner not in (None, caller.principal) or (given.about and not given.space)
     if beyond_own and not caller.has("reviewer"):
-        raise FleetmemError("forbidden", "Only a reviewer erases beyond their private spaces. Name one as space.")
+        raise FleetmemError(
+            "forbidden", "Only a reviewer erases beyond their private spaces. Name one as space."
+        )
     if not (given.confirm or given.dry_run):
         raise FleetmemError("confirm_required", "Nothing was changed. Call again with confirm: true.")
 
 
-def erase(present: Memory | None, identity: str, edge: Derivation | None, erasure: Erasure) -> Change[Memory] | None:
+def erase(
+    present: Memory | None, identity: str, edge: Derivation | None, erasure: Erasure
+) -> Change[Memory] | None:
     """A derived memory that has not arrived gets its tombstone too, which makes its append fail."""
     if present is not None and present.status == "erased":
         return None
-    space = present.space if present else Space(id=space_of(identity), name="", owner=edge.owner if edge else None)
+    space = (
+        present.space
+        if present
+        else Space(id=space_of(identity), name="", owner=edge.owner if edge else None)
+    )
     time = erasure.requested_at
     tombstone = Memory(
         id=identity,

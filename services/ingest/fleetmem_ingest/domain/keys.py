@@ -12,7 +12,9 @@ from fleetmem_ingest.domain.changes import Change
 _MAX_DEPTH = 4
 
 
-def create(caller: Caller, given: CreateKey, rooms: list[str], credential: Credential, now: datetime) -> Change[Key]:
+def create(
+    caller: Caller, given: CreateKey, rooms: list[str], credential: Credential, now: datetime
+) -> Change[Key]:
     if credential.tenant != caller.tenant and not caller.has("operator"):
         raise FleetmemError("forbidden", "Only an operator makes keys for another tenant.")
     if not caller.has(given.role):

@@ -2,11 +2,11 @@
 
 from datetime import datetime
 
-from fleetmem_contracts.fields import Origin, Trust
-from fleetmem_contracts.printing import literal
 from fleetmem_contracts.callers import Caller
 from fleetmem_contracts.errors import FleetmemError
 from fleetmem_contracts.events.memories import Memory
+from fleetmem_contracts.fields import Origin, Trust
+from fleetmem_contracts.printing import literal
 from fleetmem_ingest.domain.changes import Change
 
 
@@ -25,7 +25,9 @@ def record(present: Memory | None, last_seq: int, draft: Memory) -> Change[Memor
         # A model that comes upon it again does not undo a person's or an agent's correction.
         return None
     is_promoted = (present.trust, draft.trust) == ("candidate", "asserted")
-    if not is_promoted and (status == "active" or (not present.is_forgotten and draft.has_ended(draft.recorded_at))):
+    if not is_promoted and (
+        status == "active" or (not present.is_forgotten and draft.has_ended(draft.recorded_at))
+    ):
         return None
     if present.trust == "quarantined":
         # Forgetting it and writing it again is no way round a review.
@@ -35,7 +37,9 @@ def record(present: Memory | None, last_seq: int, draft: Memory) -> Change[Memor
 
 def rejected(memory: Memory | None) -> FleetmemError:
     reason = f" The reason: {literal(memory.reason)}." if memory and memory.reason else ""
-    return FleetmemError("rejected_value", f"That text was rejected, and is refused.{reason} Do not send it again.")
+    return FleetmemError(
+        "rejected_value", f"That text was rejected, and is refused.{reason} Do not send it again."
+    )
 
 
 def check_revisable(old: Memory) -> None:

@@ -13,7 +13,9 @@ def create(present: Room | None, wanted: Room) -> Change[Room] | None:
     if present is None:
         return Change("created", wanted)
     if present != wanted:
-        raise FleetmemError("conflict", "That room exists. Ask its manager for an invitation, or choose another name.")
+        raise FleetmemError(
+            "conflict", "That room exists. Ask its manager for an invitation, or choose another name."
+        )
     return None
 
 
@@ -24,11 +26,17 @@ def check_managing(room: Room, caller: Caller) -> None:
 
 def check_unconfined(caller: Caller) -> None:
     if caller.spaces is not None:
-        raise FleetmemError("forbidden", "A key that is confined to some spaces cannot change its principal's rooms.")
+        raise FleetmemError(
+            "forbidden", "A key that is confined to some spaces cannot change its principal's rooms."
+        )
 
 
 def use(invitation: Invitation | None, caller: Caller, now: datetime) -> Change[Invitation] | None:
-    if invitation is None or invitation.expires_at <= now or invitation.used_by not in (None, caller.principal):
+    if (
+        invitation is None
+        or invitation.expires_at <= now
+        or invitation.used_by not in (None, caller.principal)
+    ):
         raise spent()
     return None if invitation.used_by else Change("used", invitation.replace(used_by=caller.principal))
 

@@ -9,7 +9,9 @@ from fleetmem_ingest.domain.changes import Change
 from fleetmem_ingest.domain.memories import check_author, first_trust
 
 
-def approve(memory: Memory, caller: Caller, reason: str | None, hold: datetime | None) -> Change[Memory] | None:
+def approve(
+    memory: Memory, caller: Caller, reason: str | None, hold: datetime | None
+) -> Change[Memory] | None:
     """`hold` is when its author's quarantine starts, if there is one: this verdict outweighs it."""
     _check_vouching(memory, caller)
     if memory.trust == "verified" and memory.cleared_of == hold:
@@ -17,7 +19,9 @@ def approve(memory: Memory, caller: Caller, reason: str | None, hold: datetime |
     return Change("verified", memory.replace(trust="verified", doubt=None, reason=reason, cleared_of=hold))
 
 
-def release(memory: Memory, caller: Caller, reason: str | None, hold: datetime | None) -> Change[Memory] | None:
+def release(
+    memory: Memory, caller: Caller, reason: str | None, hold: datetime | None
+) -> Change[Memory] | None:
     _check_vouching(memory, caller)
     if memory.trust != "quarantined" and memory.cleared_of == hold:
         return None
@@ -44,6 +48,8 @@ def reject(memory: Memory, caller: Caller, reason: str | None) -> Change[Memory]
 
 def _check_vouching(memory: Memory, caller: Caller) -> None:
     if memory.author == caller.principal:
-        raise FleetmemError("forbidden", "Nobody approves or releases their own memory. Ask another reviewer.")
+        raise FleetmemError(
+            "forbidden", "Nobody approves or releases their own memory. Ask another reviewer."
+        )
     if memory.is_forgotten:
         raise FleetmemError("conflict", "That memory was forgotten. Restore it first.")

@@ -4,9 +4,10 @@ import asyncio
 from collections.abc import Awaitable, Callable, Sequence
 from datetime import timedelta
 
-from fleetmem_bus.progress import has_handled, is_current_everywhere
 from fleetmem_bus.consumers import Consumer, Delivery
+from fleetmem_bus.generations import ARMS, generations_of
 from fleetmem_bus.log import Stored, decode
+from fleetmem_bus.progress import has_handled, is_current_everywhere
 from fleetmem_contracts import subjects
 from fleetmem_contracts.events.envelope import StateT
 from fleetmem_contracts.events.erasures import Erasure
@@ -15,7 +16,6 @@ from fleetmem_contracts.events.spaces import Space
 from fleetmem_ingest.erasure.hiding import HEARTBEAT_SECONDS, Job, space_subjects
 from fleetmem_ingest.erasure.selection import tombstones
 from fleetmem_ingest.journal import Journal, now
-from fleetmem_bus.generations import ARMS, generations_of
 from fleetmem_runtime.runtime import Runtime
 
 _ABANDONED = timedelta(seconds=3 * HEARTBEAT_SECONDS)
@@ -28,7 +28,9 @@ class Eraser:
 
     async def run(self) -> None:
         subject = subjects.aggregate(Erasure.aggregate, ">")
-        await Consumer(self._log.stream, "eraser", self._handle, batch=64, subject=subject).run(self._runtime.tracing)
+        await Consumer(self._log.stream, "eraser", self._handle, batch=64, subject=subject).run(
+            self._runtime.tracing
+        )
 
     async def _handle(self, batch: Sequence[Delivery]) -> None:
         events = (decode(Erasure, delivery) for delivery in batch)
@@ -36,7 +38,9 @@ class Eraser:
             for stored in events:
                 if stored.event.verb == "requested":
                     journal = Journal(self._log, stored.event.actor, stored.event.requestid)
-                    group.create_task(self._finish(Job(self._runtime, journal, stored.event.tenant, stored.state)))
+                    group.create_task(
+                        self._finish(Job(self._runtime, journal, stored.event.tenant, stored.state))
+                    )
 
     async def _finish(self, job: Job) -> None:
         await _until(lambda: self._is_ours(job))
@@ -59,7 +63,9 @@ class Eraser:
         return last.state.stage != "hiding" or now() - last.event.time > _ABANDONED
 
     async def _delete(self, job: Job) -> None:
-        hidden = [previous async for previous, _ in tombstones(self._runtime, job.tenant, job.erasure) if previous]
+        hidden = [
+            previous async for previous, _ in tombstones(self._runtime, job.tenant, job.erasure) if previous
+        ]
         job.erasure = job.erasure.replace(deleted=0)
 
         async def delete(previous: int) -> None:

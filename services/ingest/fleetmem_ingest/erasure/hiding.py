@@ -24,7 +24,12 @@ _AT_ONCE = 32
 
 
 async def planned(
-    runtime: Runtime, principal: str, *, memory: str | None = None, about: str | None = None, space: str | None = None
+    runtime: Runtime,
+    principal: str,
+    *,
+    memory: str | None = None,
+    about: str | None = None,
+    space: str | None = None,
 ) -> Erasure:
     return Erasure(
         id=f"e_{secrets.token_hex(12)}",
@@ -104,4 +109,6 @@ async def space_subjects(runtime: Runtime, tenant: str, erasure: Erasure) -> lis
     """Of the private spaces that go whole. A room keeps its name, which its members' keys hold."""
     if not erasure.is_of_whole_spaces:
         return []
-    return await runtime.log.stream.subjects(subjects.aggregate(Space.aggregate, tenant, "*", erasure.space or "*"))
+    return await runtime.log.stream.subjects(
+        subjects.aggregate(Space.aggregate, tenant, "*", erasure.space or "*")
+    )

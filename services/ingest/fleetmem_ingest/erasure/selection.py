@@ -7,12 +7,8 @@ from fleetmem_bus.scan import scan
 from fleetmem_contracts import subjects
 from fleetmem_contracts.events.erasures import Erasure
 from fleetmem_contracts.events.memories import Memory
-from fleetmem_contracts.hashing import Hasher
+from fleetmem_contracts.labels import identity
 from fleetmem_runtime.runtime import Runtime
-
-
-def about_id(hasher: Hasher, tenant: str, about: str) -> str:
-    return hasher("about", tenant, about)
 
 
 async def selected(runtime: Runtime, tenant: str, erasure: Erasure) -> list[str]:
@@ -26,7 +22,8 @@ async def selected(runtime: Runtime, tenant: str, erasure: Erasure) -> list[str]
         if memory.status == "erased":
             found.pop(memory.id, None)
         elif memory.body and (
-            erasure.about is None or erasure.about == about_id(runtime.hasher, tenant, memory.body.about or "")
+            erasure.about is None
+            or erasure.about == identity(runtime.hasher, tenant, memory.body.about or "")
         ):
             found[memory.id] = None
     return list(found)
@@ -36,5 +33,8 @@ async def tombstones(runtime: Runtime, tenant: str, erasure: Erasure) -> AsyncIt
     """The `erased` events of this erasure, each with the sequence of the event before it."""
     pattern = subjects.aggregate(Memory.aggregate, tenant, ">")
     async for record in scan(runtime.log.stream, pattern, after=erasure.before):
-        if erasure.id.encode() in record.data and (stored := decode(Memory, record)).state.erasure == erasure.id:
+        if (
+            erasure.id.encode() in record.data
+            and (stored := decode(Memory, record)).state.erasure == erasure.id
+        ):
             yield int(stored.event.previous), stored.state

@@ -5,10 +5,11 @@ from typing import Any
 
 from fleetmem_bus.derivations import derived_from
 from fleetmem_contracts.ids import ROOM_PREFIX
+from fleetmem_contracts.labels import identity
 from fleetmem_contracts.operations.erasure import ERASE_MEMORIES, EraseMemories, ErasureStarted
 from fleetmem_ingest.domain import erasures, memories
 from fleetmem_ingest.erasure.hiding import Job, planned
-from fleetmem_ingest.erasure.selection import about_id, selected
+from fleetmem_ingest.erasure.selection import selected
 from fleetmem_ingest.writer import Writer
 from fleetmem_runtime.operations import Handler, Request
 from fleetmem_runtime.runtime import Runtime
@@ -29,7 +30,7 @@ async def erase_memories(runtime: Runtime, request: Request[EraseMemories]) -> E
         space = writer.reach.named(given.space, given.owner).id
     elif given.space:
         space = (await writer.reach.space(given.space, writing=True)).id
-    about = about_id(runtime.hasher, tenant, given.about) if given.about else None
+    about = identity(runtime.hasher, tenant, given.about) if given.about else None
     erasure = await planned(runtime, caller.principal, memory=given.id, about=about, space=space)
     if given.dry_run:
         chosen = await selected(runtime, tenant, erasure)

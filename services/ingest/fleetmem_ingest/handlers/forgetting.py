@@ -48,7 +48,9 @@ async def forget(runtime: Runtime, request: Request[Forget]) -> Changed:
     elif given.mode == "reject":
         memory = await _reject(runtime, writer, request, whole_tenant=False)
     elif await writer.is_first_try(memory) and memory.status != "erased":
-        job = Job(runtime, writer.journal, caller.tenant, await planned(runtime, caller.principal, memory=given.id))
+        job = Job(
+            runtime, writer.journal, caller.tenant, await planned(runtime, caller.principal, memory=given.id)
+        )
         await job.start()
         return Changed(id=memory.id, status="erasing", erasure_id=job.erasure.id)
     return await _changed(writer, memory)
@@ -59,7 +61,10 @@ async def restore(runtime: Runtime, request: Request[Restore]) -> Changed:
     memory = await writer.find(given.id, judging=True)
     book = await rulebook(runtime.log, caller.tenant)
     # By id as well, since an erased memory's text is not known.
-    rules = {*book.rejections_of(runtime.hasher, memory), *(r for r in book.rules.values() if r.memory == memory.id)}
+    rules = {
+        *book.rejections_of(runtime.hasher, memory),
+        *(r for r in book.rules.values() if r.memory == memory.id),
+    }
     if rules:
         memories.check_lifting(caller)
     if not (rules and memory.status == "erased"):

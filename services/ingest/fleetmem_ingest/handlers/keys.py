@@ -3,7 +3,6 @@
 from functools import partial
 from typing import Any
 
-from fleetmem_contracts import subjects
 from fleetmem_contracts.credentials import KEY_ID, Credential
 from fleetmem_contracts.events.keys import Key
 from fleetmem_contracts.events.rooms import Member, Room
@@ -57,7 +56,9 @@ async def revoke_key(runtime: Runtime, request: Request[RevokeKey]) -> RevokedKe
     record = await runtime.log.stream.last(pattern) if KEY_ID.fullmatch(key_id) else None
     if record is None:
         raise keys.unknown_key()
-    await Journal.of(runtime.log, request).change(Key, record.subject, lambda key: keys.revoke(key, caller, now()))
+    await Journal.of(runtime.log, request).change(
+        Key, record.subject, lambda key: keys.revoke(key, caller, now())
+    )
     return RevokedKey(key_id=key_id)
 
 

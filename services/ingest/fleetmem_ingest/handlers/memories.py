@@ -3,27 +3,24 @@
 from functools import partial
 from typing import Any
 
-from fleetmem_ingest.settings import IngestSettings
-from fleetmem_runtime.settings import load
 from fleetmem_contracts.errors import FleetmemError
 from fleetmem_contracts.operations import writing
 from fleetmem_contracts.operations.writing import (
-    Changed,
-    Forget,
     Refused,
     Remember,
     Remembered,
     RememberedMany,
     RememberMany,
-    Restore,
     Revise,
 )
-from fleetmem_ingest.domain import drafts, memories
+from fleetmem_ingest.domain import drafts
 from fleetmem_ingest.journal import now
+from fleetmem_ingest.settings import IngestSettings
 from fleetmem_ingest.writer import Writer
 from fleetmem_runtime.operations import Handler, Request
 from fleetmem_runtime.runtime import Runtime
 from fleetmem_runtime.screening import screen
+from fleetmem_runtime.settings import load
 
 
 def handlers(runtime: Runtime) -> list[Handler[Any, Any]]:

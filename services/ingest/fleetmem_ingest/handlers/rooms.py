@@ -50,7 +50,8 @@ async def create_room(runtime: Runtime, request: Request[CreateRoom]) -> InRoom:
     wanted = Room(space=space, manager=caller.principal, review=given.review)
     await journal.change(Room, Room.subject(caller.tenant, space.id), lambda room: rooms.create(room, wanted))
     await journal.ensure(
-        Member.subject(caller.tenant, caller.principal, space.id), rooms.admit(None, space, caller.principal, "write")
+        Member.subject(caller.tenant, caller.principal, space.id),
+        rooms.admit(None, space, caller.principal, "write"),
     )
     return InRoom(space=space.name, access=await reach.access(space))
 
@@ -60,7 +61,9 @@ async def invite(runtime: Runtime, request: Request[Invite]) -> Invited:
     room = await Reach(runtime, caller).room(given.space)
     rooms.check_managing(room, caller)
     code, expires_at = f"fmi_{secrets.token_hex(24)}", now() + timedelta(days=given.expires_in_days)
-    invitation = Invitation(space=room.space, access=given.access, invited_by=caller.principal, expires_at=expires_at)
+    invitation = Invitation(
+        space=room.space, access=given.access, invited_by=caller.principal, expires_at=expires_at
+    )
     await Journal.of(runtime.log, request).append(
         _invitation(runtime, caller.tenant, code), Change("made", invitation), 0
     )
@@ -73,7 +76,9 @@ async def join_room(runtime: Runtime, request: Request[JoinRoom]) -> InRoom:
     subject = _invitation(runtime, caller.tenant, request.arguments.code.strip())
     if made := await log.last(Invitation, subject):
         # Invitations go with the standing of whoever made them.
-        inviter = await log.last(Member, Member.subject(caller.tenant, made.state.invited_by, made.state.space.id))
+        inviter = await log.last(
+            Member, Member.subject(caller.tenant, made.state.invited_by, made.state.space.id)
+        )
         if inviter and inviter.state.removed and inviter.seq > made.seq:
             raise rooms.spent()
     invitation = await journal.change(Invitation, subject, lambda present: rooms.use(present, caller, now()))
@@ -84,7 +89,9 @@ async def join_room(runtime: Runtime, request: Request[JoinRoom]) -> InRoom:
         # A retry may finish a join that a crash cut short, but cannot undo a removal since.
         if used is None or (member and member.seq > used.seq):
             raise rooms.spent()
-        change = rooms.admit(member.state if member else None, invitation.space, caller.principal, invitation.access)
+        change = rooms.admit(
+            member.state if member else None, invitation.space, caller.principal, invitation.access
+        )
         await journal.append(membership, change, member.seq if member else 0)
 
     await retrying(attempt)

@@ -18,7 +18,9 @@ def paraphrase_cosine(unrelated_below: float) -> float:
 def is_correction(text: str, other: str) -> bool:
     """Embeddings barely tell apart texts that differ in a number or a "not", as a correction does."""
     ours, theirs = set(_NUMBER.findall(text)), set(_NUMBER.findall(other))
-    return bool(ours - theirs and theirs - ours) or bool(_NEGATION.search(text)) != bool(_NEGATION.search(other))
+    return bool(ours - theirs and theirs - ours) or bool(_NEGATION.search(text)) != bool(
+        _NEGATION.search(other)
+    )
 
 
 def may_replace(terms: set[str], other: str) -> bool:

@@ -46,7 +46,12 @@ async def list_rooms(runtime: Runtime, request: Request[ListRooms]) -> Rooms:
     else:
         raise FleetmemError("forbidden", "Only an admin lists every room.")
     views = [
-        RoomView(space=room.space.name, access=await reach.access(room.space), manager=room.manager, review=room.review)
+        RoomView(
+            space=room.space.name,
+            access=await reach.access(room.space),
+            manager=room.manager,
+            review=room.review,
+        )
         for room in rooms
     ]
     return Rooms(rooms=sorted(views, key=lambda view: view.space), omitted=total - len(views))
@@ -55,10 +60,14 @@ async def list_rooms(runtime: Runtime, request: Request[ListRooms]) -> Rooms:
 async def list_members(runtime: Runtime, request: Request[ListMembers]) -> Members:
     given = request.arguments
     room = await Reach(runtime, request.caller).room(given.space)
-    names, after = await _page(runtime.log, Member.subject(request.caller.tenant, "*", room.space.id), given.after, _PAGE)
+    names, after = await _page(
+        runtime.log, Member.subject(request.caller.tenant, "*", room.space.id), given.after, _PAGE
+    )
     members = [stored.state for stored in await runtime.log.each(Member, names)]
     return Members(
-        members=[MemberView(principal=m.principal, access=m.access or "key") for m in members if not m.removed],
+        members=[
+            MemberView(principal=m.principal, access=m.access or "key") for m in members if not m.removed
+        ],
         next_after=after,
     )
 

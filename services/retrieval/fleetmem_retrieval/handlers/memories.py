@@ -3,14 +3,12 @@
 from functools import partial
 from typing import Any
 
-from fleetmem_bus.log import Log
 from fleetmem_contracts.events.spaces import Space
 from fleetmem_contracts.operations import reading
 from fleetmem_contracts.operations.reading import (
     Degradation,
     Filters,
     GetMemory,
-    HistoryEntry,
     Identity,
     Listing,
     ListMemories,
@@ -22,7 +20,7 @@ from fleetmem_retrieval import paging
 from fleetmem_retrieval.arms import StageFailed
 from fleetmem_retrieval.context import Context
 from fleetmem_retrieval.domain.filters import When, index_filter
-from fleetmem_retrieval.gate import Gate, Judged
+from fleetmem_retrieval.gate import Gate
 from fleetmem_runtime.operations import Handler, Request
 
 _MAX_SPACES = 1_000

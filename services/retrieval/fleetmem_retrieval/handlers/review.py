@@ -26,7 +26,10 @@ _MAX_DERIVED = 1_000
 
 
 def handlers(context: Context) -> list[Handler[Any, Any]]:
-    return [Handler(REVIEW_QUEUE, partial(queue, context)), Handler(INSPECT_MEMORY, partial(inspect, context))]
+    return [
+        Handler(REVIEW_QUEUE, partial(queue, context)),
+        Handler(INSPECT_MEMORY, partial(inspect, context)),
+    ]
 
 
 async def queue(context: Context, request: Request[ReviewQueue]) -> Queue:
@@ -50,7 +53,9 @@ async def queue(context: Context, request: Request[ReviewQueue]) -> Queue:
             for view, judged in zip(views, page.memories, strict=True)
         ],
         next_cursor=page.next_cursor,
-        quarantined_principals=[Hold(principal=r.principal, since=r.since) for r in holds if r.principal and r.since],
+        quarantined_principals=[
+            Hold(principal=r.principal, since=r.since) for r in holds if r.principal and r.since
+        ],
         degraded=page.degraded,
     )
 
