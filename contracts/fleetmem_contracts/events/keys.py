@@ -2,6 +2,8 @@
 
 from datetime import datetime
 
+from pydantic import Field
+
 from fleetmem_contracts import subjects
 from fleetmem_contracts.callers import Caller
 from fleetmem_contracts.events.envelope import State
@@ -19,10 +21,10 @@ class Key(State):
     principal: str
     role: Role
     default_space: str
-    rooms: list[str] = []
+    rooms: list[str] = Field(default=[])
     spaces: list[str] | None = None
     """Confines a delegated key."""
-    parents: list[str] = []
+    parents: list[str] = Field(default=[])
     """The keys that it was delegated through. It works only while they all do."""
     created_at: datetime
     expires_at: datetime | None = None

@@ -3,7 +3,7 @@
 from datetime import datetime
 from typing import Literal, Self
 
-from pydantic import BaseModel, JsonValue
+from pydantic import BaseModel, Field, JsonValue
 
 from fleetmem_contracts.events.envelope import State
 from fleetmem_contracts.events.spaces import Space
@@ -60,7 +60,7 @@ class Memory(State):
     """`pending`: a successor that counts only once its predecessor names it."""
     supersedes: str | None = None
     superseded_by: str | None = None
-    sources: list[str] = []
+    sources: list[str] = Field(default=[])
     erasure: str | None = None
     """Of an `erased` event, in which nothing else of the memory remains but its id, space and author."""
     reason: str | None = None

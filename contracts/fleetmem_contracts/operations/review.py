@@ -33,7 +33,9 @@ class Reviewed(Result):
 
 
 class ReviewQueue(Arguments):
-    trust: Annotated[list[Trust], Field(min_length=1, max_length=5), Unquoted] = ["candidate", "quarantined"]
+    trust: Annotated[list[Trust], Field(min_length=1, max_length=5), Unquoted] = Field(
+        default=["candidate", "quarantined"]
+    )
     kinds: Annotated[list[Kind], Field(max_length=64), Unquoted] = Field(
         default=[], description="Any of these."
     )

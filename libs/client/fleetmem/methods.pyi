@@ -9,10 +9,13 @@ from fleetmem.client import AsyncClient, Client
 from fleetmem_contracts.operations.base import Operation
 import fleetmem_contracts.operations.audit
 import fleetmem_contracts.operations.dead_letters
+import fleetmem_contracts.operations.erasure
 import fleetmem_contracts.operations.indexes
 import fleetmem_contracts.operations.keys
 import fleetmem_contracts.operations.policy
 import fleetmem_contracts.operations.reading
+import fleetmem_contracts.operations.review
+import fleetmem_contracts.operations.rooms
 import fleetmem_contracts.operations.writing
 
 _P = ParamSpec("_P")
@@ -43,10 +46,30 @@ class Methods:
         role: Literal['reader', 'writer', 'reviewer', 'admin', 'operator'],
         *,
         tenant: str | None = ...,
+        rooms: Sequence[str] | None = ...,
         default_space: str | None = ...,
         expires_at: datetime | str | None = ...,
     ) -> fleetmem_contracts.operations.keys.CreatedKey:
         "Make a key for a principal, with a role no higher than yours."
+
+    @_method
+    def create_room(
+        self,
+        name: str,
+        *,
+        review: bool | None = ...,
+    ) -> fleetmem_contracts.operations.rooms.InRoom:
+        "Make a space to share. You manage it."
+
+    @_method
+    def delegate_key(
+        self,
+        *,
+        role: Literal['reader', 'writer'] | None = ...,
+        spaces: Sequence[str] | None = ...,
+        expires_in_seconds: int | None = ...,
+    ) -> fleetmem_contracts.operations.keys.CreatedKey:
+        "Make a narrower, shorter-lived key for a sub-agent. It acts as you, and dies with your key."
 
     @_method
     def drop_dead_letters(
@@ -57,6 +80,20 @@ class Methods:
         confirm: bool | None = ...,
     ) -> fleetmem_contracts.operations.dead_letters.Dropped:
         "Destroy dead letters, for good. Needs confirm: true."
+
+    @_method
+    def erase_memories(
+        self,
+        *,
+        id: str | None = ...,
+        about: str | None = ...,
+        space: str | None = ...,
+        owner: str | None = ...,
+        tenant: str | None = ...,
+        dry_run: bool | None = ...,
+        confirm: bool | None = ...,
+    ) -> fleetmem_contracts.operations.erasure.ErasureStarted:
+        "Destroy memories for good, with all derived from them: by id, by about, by space or a whole tenant. A writer erases only its own. Try dry_run first."
 
     @_method
     def export_audit(
@@ -73,12 +110,21 @@ class Methods:
         self,
         id: str,
         *,
-        mode: Literal['retract'] | None = ...,
+        mode: Literal['retract', 'reject', 'erase'] | None = ...,
         reason: str | None = ...,
         confirm: bool | None = ...,
         idempotency_key: str | None = ...,
     ) -> fleetmem_contracts.operations.writing.Changed:
         "Stop a memory from being recalled, at once. Needs confirm: true."
+
+    @_method
+    def get_erasure(
+        self,
+        erasure_id: str,
+        *,
+        tenant: str | None = ...,
+    ) -> fleetmem_contracts.operations.erasure.ErasureProgress:
+        "An erasure's progress and, at the end, its signed receipt."
 
     @_method
     def get_memory(
@@ -104,6 +150,37 @@ class Methods:
         "How far each index, and a rebuild of it, has come."
 
     @_method
+    def inspect_memory(
+        self,
+        id: str,
+    ) -> fleetmem_contracts.operations.review.Inspected:
+        "Read any memory in the tenant, a quarantined one too, with its history and what was derived from it. query_audit says who was served it."
+
+    @_method
+    def invite(
+        self,
+        space: str,
+        *,
+        access: Literal['read', 'write'] | None = ...,
+        expires_in_days: float | None = ...,
+    ) -> fleetmem_contracts.operations.rooms.Invited:
+        "Make a code that lets one principal into a room that you manage."
+
+    @_method
+    def join_room(
+        self,
+        code: str,
+    ) -> fleetmem_contracts.operations.rooms.InRoom:
+        "Enter a room with an invitation's code."
+
+    @_method
+    def leave_room(
+        self,
+        space: str,
+    ) -> fleetmem_contracts.operations.rooms.InRoom:
+        "Leave a room. What you wrote there stays."
+
+    @_method
     def list_dead_letters(
         self,
         *,
@@ -111,6 +188,25 @@ class Methods:
         after: int | None = ...,
     ) -> fleetmem_contracts.operations.dead_letters.DeadLetterPage:
         "List what could not be handled in your tenant, oldest first, redacted, each with its reason."
+
+    @_method
+    def list_keys(
+        self,
+        *,
+        tenant: str | None = ...,
+        limit: int | None = ...,
+        after: str | None = ...,
+    ) -> fleetmem_contracts.operations.keys.Keys:
+        "A tenant's keys, without their secrets."
+
+    @_method
+    def list_members(
+        self,
+        space: str,
+        *,
+        after: str | None = ...,
+    ) -> fleetmem_contracts.operations.rooms.Members:
+        "Who is in a room."
 
     @_method
     def list_memories(
@@ -131,6 +227,32 @@ class Methods:
         cursor: str | None = ...,
     ) -> fleetmem_contracts.operations.reading.Listing:
         "List a space's memories, newest first, a page at a time."
+
+    @_method
+    def list_rooms(
+        self,
+        *,
+        all: bool | None = ...,
+    ) -> fleetmem_contracts.operations.rooms.Rooms:
+        "The rooms that you are in."
+
+    @_method
+    def promote(
+        self,
+        space: str,
+        id: str,
+        *,
+        idempotency_key: str | None = ...,
+    ) -> fleetmem_contracts.operations.writing.Remembered:
+        "Share a private memory: copies it into a room, where it may wait for review."
+
+    @_method
+    def quarantine_principal(
+        self,
+        principal: str,
+        since: datetime | str,
+    ) -> fleetmem_contracts.operations.review.PrincipalStanding:
+        "Withhold everything that a principal has written since a time, and all derived from it, in one step."
 
     @_method
     def query_audit(
@@ -180,6 +302,13 @@ class Methods:
         "Rebuild indexes from the log, with the configured embedding model. The old ones serve meanwhile."
 
     @_method
+    def release_principal(
+        self,
+        principal: str,
+    ) -> fleetmem_contracts.operations.review.PrincipalStanding:
+        "Undo quarantine_principal. Memories that were quarantined one by one stay so."
+
+    @_method
     def remember(
         self,
         content: str,
@@ -197,6 +326,7 @@ class Methods:
         expires_at: datetime | str | None = ...,
         importance: float | None = ...,
         supersedes: str | None = ...,
+        sources: Sequence[str] | None = ...,
         idempotency_key: str | None = ...,
     ) -> fleetmem_contracts.operations.writing.Remembered:
         "Store something worth knowing later: a fact, preference, decision or lesson. Secrets are removed. The same text is stored once. To correct a memory, use revise."
@@ -207,6 +337,14 @@ class Methods:
         items: Sequence[Mapping[str, Any]],
     ) -> fleetmem_contracts.operations.writing.RememberedMany:
         "Store many memories, in order. Each item takes the arguments of remember, and gets a result or an error."
+
+    @_method
+    def remove_member(
+        self,
+        space: str,
+        principal: str,
+    ) -> fleetmem_contracts.operations.rooms.InRoom:
+        "Put a principal out of a room that you manage, at once, whatever its keys and tokens grant."
 
     @_method
     def replay_dead_letter(
@@ -223,7 +361,31 @@ class Methods:
         reason: str | None = ...,
         idempotency_key: str | None = ...,
     ) -> fleetmem_contracts.operations.writing.Changed:
-        "Undo a retraction."
+        "Undo a retraction. A reviewer's also lifts a rejection."
+
+    @_method
+    def review(
+        self,
+        id: str,
+        verdict: Literal['approve', 'reject', 'quarantine', 'release'],
+        *,
+        reason: str | None = ...,
+        whole_tenant: bool | None = ...,
+    ) -> fleetmem_contracts.operations.review.Reviewed:
+        "Judge any memory in the tenant. Nobody approves or releases their own."
+
+    @_method
+    def review_queue(
+        self,
+        *,
+        trust: Sequence[Literal['asserted', 'verified', 'candidate', 'quarantined', 'rejected']] | None = ...,
+        kinds: Sequence[Literal['note', 'fact', 'preference', 'decision', 'lesson', 'error', 'task', 'summary', 'checkpoint', 'handoff', 'message']] | None = ...,
+        author: str | None = ...,
+        about: str | None = ...,
+        limit: int | None = ...,
+        cursor: str | None = ...,
+    ) -> fleetmem_contracts.operations.review.Queue:
+        "List the tenant's memories that wait for review, with their text. That text may be hostile."
 
     @_method
     def revise(
@@ -236,6 +398,13 @@ class Methods:
         idempotency_key: str | None = ...,
     ) -> fleetmem_contracts.operations.writing.Remembered:
         "Correct a memory. The new text gets a new id and supersedes the old, which stays as history. Tags, metadata and about carry over."
+
+    @_method
+    def revoke_delegated_key(
+        self,
+        key_id: str,
+    ) -> fleetmem_contracts.operations.keys.RevokedKey:
+        "Revoke a key that was delegated from yours."
 
     @_method
     def revoke_key(

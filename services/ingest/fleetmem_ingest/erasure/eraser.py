@@ -5,10 +5,12 @@ from collections.abc import Awaitable, Callable, Sequence
 from datetime import timedelta
 
 from fleetmem_bus.consumers import Consumer, Delivery
+from fleetmem_bus.dead_letters import DeadLetters
 from fleetmem_bus.generations import ARMS, generations_of
 from fleetmem_bus.log import Stored, decode
 from fleetmem_bus.progress import has_handled, is_current_everywhere
 from fleetmem_contracts import subjects
+from fleetmem_contracts.dead_letters import Mentions
 from fleetmem_contracts.events.envelope import StateT
 from fleetmem_contracts.events.erasures import Erasure
 from fleetmem_contracts.events.memories import Memory
@@ -19,6 +21,7 @@ from fleetmem_ingest.journal import Journal, now
 from fleetmem_runtime.runtime import Runtime
 
 _ABANDONED = timedelta(seconds=3 * HEARTBEAT_SECONDS)
+_MENTIONS_AT_ONCE = 500
 
 
 class Eraser:
@@ -72,12 +75,25 @@ class Eraser:
             await self._delete_from(await self._log.at(Memory, previous))
             job.erasure = job.erasure.replace(deleted=job.erasure.deleted + 1)
 
-        await job.each(hidden, delete)
+        for start in range(0, len(hidden), _MENTIONS_AT_ONCE):
+            batch = hidden[start : start + _MENTIONS_AT_ONCE]
+            # First, while the log still says what the texts are.
+            await DeadLetters(self._runtime.client).erase(job.tenant, await self._mentions(batch))
+            await job.each(batch, delete)
         for subject in await space_subjects(self._runtime, job.tenant, job.erasure):
             async for stored in self._log.back_from(await self._log.last(Space, subject)):
                 if stored.event.verb == "erased":
                     await self._delete_from(await self._log.at(Space, int(stored.event.previous)))
         await job.report(stage="indexes")
+
+    async def _mentions(self, latest: Sequence[int]) -> Mentions:
+        memories = [
+            stored.state
+            for seq in latest
+            async for stored in self._log.back_from(await self._log.at(Memory, seq))
+        ]
+        texts = {memory.body.content for memory in memories if memory.body}
+        return Mentions(memories={memory.id for memory in memories}, texts=texts)
 
     async def _delete_from(self, latest: Stored[StateT] | None) -> None:
         """Oldest first, so that after a crash the rest can still be reached. An `erased` event stays."""

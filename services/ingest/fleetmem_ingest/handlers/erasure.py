@@ -3,7 +3,9 @@
 from functools import partial
 from typing import Any
 
+from fleetmem_bus.dead_letters import DeadLetters
 from fleetmem_bus.derivations import derived_from
+from fleetmem_contracts.dead_letters import Mentions
 from fleetmem_contracts.ids import ROOM_PREFIX
 from fleetmem_contracts.labels import identity
 from fleetmem_contracts.operations.erasure import ERASE_MEMORIES, EraseMemories, ErasureStarted
@@ -36,6 +38,18 @@ async def erase_memories(runtime: Runtime, request: Request[EraseMemories]) -> E
         chosen = await selected(runtime, tenant, erasure)
         derived = sum([len(level) async for level in derived_from(runtime.log, tenant, chosen)])
         return ErasureStarted(erasure_id=None, memories=len(chosen), derived=derived)
+    if not given.id and (caller.has("reviewer") or not given.about):
+        # Letters that no stored memory leads to. The erasure itself keeps only hashes of these names.
+        await DeadLetters(runtime.client).erase(tenant, _mentions(given, writer))
     job = Job(runtime, writer.journal, tenant, erasure)
     await job.start()
     return ErasureStarted(erasure_id=erasure.id, memories=job.erasure.memories, derived=job.erasure.derived)
+
+
+def _mentions(given: EraseMemories, writer: Writer) -> Mentions | None:
+    if given.about:
+        return Mentions(about=given.about)
+    if given.space:
+        space = writer.reach.named(given.space, given.owner)
+        return Mentions(spaces=[(space.owner, space.name)])
+    return None
