@@ -1,11 +1,14 @@
 """One installation, beside the shared one, on a server that says it is old. Each test leaves it running."""
 
+import asyncio
 import os
 import signal
+from contextlib import suppress
 
 import pytest
 
 from fleetmem_cli.folder import DataFolder
+from fleetmem_cli.up.children import Child
 from fleetmem_cli.up.nats_server import NatsServer
 from tests.support.commands import fleetmem
 from tests.support.installation import Installation, gone, wait_until
@@ -74,3 +77,17 @@ def test_no_child_outlives_it_and_the_same_command_recovers(own, number):
     own.start()
     assert recalls(own)
     assert own.admin_key == key
+
+
+async def test_a_stop_is_not_lost_when_a_readiness_probe_swallows_it():
+    async def ready():
+        starting.cancel()
+        with suppress(asyncio.CancelledError):
+            await asyncio.sleep(0)
+        return True
+
+    child = Child(["sleeper"], ["sleep", "60"], os.environ, lambda *_: None)
+    starting = asyncio.create_task(child.start(ready))
+    await asyncio.wait([starting])
+    await child.stop()
+    assert starting.cancelled()

@@ -9,16 +9,21 @@ import click
 from fleetmem_cli import commands
 from fleetmem_cli.output import AS_JSON, show, visible
 from fleetmem_contracts.errors import FleetmemError
-from fleetmem_contracts.operations import registry
 
 
 def _written() -> list[str]:
     return [module.name for module in pkgutil.iter_modules(commands.__path__)]
 
 
+def _operations() -> dict[str, Any]:
+    from fleetmem_contracts.operations import registry
+
+    return registry()
+
+
 class _Commands(click.Group):
     def list_commands(self, ctx: click.Context) -> list[str]:
-        return sorted({name.replace("_", "-") for name in (*_written(), *registry())})
+        return sorted({name.replace("_", "-") for name in (*_written(), *_operations())})
 
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
         name = cmd_name.replace("-", "_")
@@ -27,12 +32,12 @@ class _Commands(click.Group):
             return command
         from fleetmem_cli.operations import command_for
 
-        return command_for(registry()[name]) if name in registry() else None
+        return command_for(_operations()[name]) if name in _operations() else None
 
     def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
         sections: dict[str, list[tuple[str, str]]] = {"Commands": [], "Operations (core)": []}
         for name in self.list_commands(ctx):
-            operation = registry().get(name.replace("-", "_"))
+            operation = _operations().get(name.replace("-", "_"))
             if command := self.get_command(ctx, name):
                 title = f"Operations ({operation.toolset})" if operation else "Commands"
                 sections.setdefault(title, []).append((name, command.get_short_help_str(70)))
