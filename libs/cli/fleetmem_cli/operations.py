@@ -2,6 +2,7 @@
 
 import codecs
 import json
+import re
 import sys
 from collections.abc import Sequence
 from typing import Any
@@ -19,7 +20,14 @@ from fleetmem_contracts.schemas.reference import default_of
 
 _MAX_INPUT_BYTES = 24 * 2**20
 """The largest request that a gateway can be set to take, in UTF-16."""
+_NEGATIVE = re.compile(r"-\d*\.?\d+")
 _NUMBERS: dict[str, click.ParamType[Any]] = {"integer": click.INT, "number": click.FLOAT}
+
+
+class _WithNumbers(click.Command):
+    def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
+        # A leading space keeps a negative number from being read as an option.
+        return super().parse_args(ctx, [f" {word}" if _NEGATIVE.fullmatch(word) else word for word in args])
 
 
 def command_for(operation: Operation[Any, Any]) -> click.Command:
@@ -41,7 +49,8 @@ def command_for(operation: Operation[Any, Any]) -> click.Command:
         usage = " ".join(name.upper() + "..." * _is_words(fields[name]) for name in required)
         parameters.append(click.Argument(["words_"], nargs=-1, metavar=usage))
     name = operation.name.replace("_", "-")
-    return json_option(click.Command(name, callback=run, params=parameters, help=operation.description))
+    kind = _WithNumbers if any(fields[each].get("type") in _NUMBERS for each in required) else click.Command
+    return json_option(kind(name, callback=run, params=parameters, help=operation.description))
 
 
 def _is_json(field: Schema) -> bool:

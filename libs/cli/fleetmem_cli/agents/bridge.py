@@ -22,7 +22,7 @@ MAX_LINE_BYTES = 12 * 2**20
 """The largest request that a gateway can be set to take."""
 _IN_FLIGHT = 32
 _PAUSES = (0.2, 0.5, 1, 2)
-_PARSE_ERROR, _INVALID_REQUEST, _REFUSED = -32700, -32600, -32000
+_PARSE_ERROR, _INVALID_REQUEST, _INTERNAL, _REFUSED = -32700, -32600, -32603, -32000
 _VERSION = "io.modelcontextprotocol/protocolVersion"
 _PLAIN_HEADER = re.compile(r"[\x21-\x7e]+")
 
@@ -74,6 +74,10 @@ class Bridge:
             answer = _error(message["id"], _REFUSED, str(error))
             answer["error"]["data"] = error.problem.model_dump(exclude_none=True)
             return answer
+        except Exception as error:  # noqa: BLE001 (a request's edge: unanswered, the client would wait for ever)
+            return _error(
+                message["id"], _INTERNAL, f"unavailable: The bridge failed ({type(error).__name__})."
+            )
 
     def _relay(self, message: Message) -> Message:
         match message:
