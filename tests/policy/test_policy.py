@@ -15,11 +15,6 @@ TEXTS = {
 }
 
 
-@pytest.fixture
-def admin(fleet):
-    return fleet.agent(role="admin")
-
-
 def rule(finding, action, **more):
     return {"finding": finding, "action": action, **more}
 

@@ -6,8 +6,10 @@ from dataclasses import dataclass
 from fleetmem_bus.memories import Loaded, Memories
 from fleetmem_bus.rules import Rulebook, rulebook
 from fleetmem_contracts.events.memories import Memory
+from fleetmem_contracts.events.policies import Policy
 from fleetmem_contracts.fields import Trust
 from fleetmem_runtime.runtime import Runtime
+from fleetmem_runtime.screening import policy_of
 
 _LEAST_FIRST: tuple[Trust, ...] = ("rejected", "quarantined", "candidate", "asserted", "verified")
 
@@ -30,6 +32,7 @@ class Standings:
         self._memories = Memories(runtime.log)
         self._loads: dict[str, asyncio.Task[Loaded]] = {}
         self._rules: asyncio.Task[Rulebook] | None = None
+        self._policy: asyncio.Task[Policy] | None = None
 
     def load(self, identity: str) -> asyncio.Task[Loaded]:
         if identity not in self._loads:
@@ -41,6 +44,14 @@ class Standings:
         return self._rules
 
     async def of(self, memory: Memory) -> Standing:
+        standing = await self._with_sources(memory)
+        if standing.trust == "candidate" and not standing.withheld:
+            self._policy = self._policy or asyncio.create_task(policy_of(self._runtime.log, self._tenant))
+            if (await self._policy).withhold_candidates:
+                return Standing("candidate", "candidate")
+        return standing
+
+    async def _with_sources(self, memory: Memory) -> Standing:
         rules = await self.rules()
         own = self._own(memory, rules)
         if own.gone or not memory.sources:

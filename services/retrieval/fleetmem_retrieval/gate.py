@@ -5,13 +5,16 @@ from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from datetime import UTC, datetime
+from functools import partial
 
 from fleetmem_bus.memories import Loaded, Memories
+from fleetmem_contracts import labels
 from fleetmem_contracts.callers import Caller
 from fleetmem_contracts.events.memories import Body, Memory
 from fleetmem_contracts.operations.reading import Filters, MemoryView, MemoryWithHistory
 from fleetmem_retrieval.domain.filters import When, matches
 from fleetmem_retrieval.history import changes
+from fleetmem_retrieval.hooked import hooked
 from fleetmem_runtime.reach import Reach, unknown_memory
 from fleetmem_runtime.runtime import Runtime
 from fleetmem_runtime.standing import Standings
@@ -41,6 +44,7 @@ class Gate:
         self.standings = Standings(runtime, caller.tenant)
         self.now = datetime.now(UTC)
         self._log = runtime.log
+        self._identity = partial(labels.identity, runtime.hasher, caller.tenant)
         self._reviewing = reviewing and caller.has("reviewer")
         self._memories = Memories(runtime.log)
         self._judged: dict[str, asyncio.Task[Judged | None]] = {}
@@ -48,7 +52,7 @@ class Gate:
 
     @property
     def withheld(self) -> dict[str, int]:
-        """Of the memories that `admit` kept back, how many by each rule. Forgotten ones are not counted."""
+        """Of the memories that were kept back, how many by each rule. Forgotten ones are not counted."""
         return dict(Counter(self._withheld.values()))
 
     async def find(self, identity: str) -> Judged:
@@ -72,7 +76,7 @@ class Gate:
             if judged is None or judged.memory.is_forgotten:
                 return None
             if version := await self._version(judged, given, when):
-                if not matches(version, given):
+                if not matches(version, given, self._identity):
                     return None
                 if judged.withheld and judged.rule:
                     self._withheld[identity] = judged.rule
@@ -91,17 +95,20 @@ class Gate:
 
     async def release(self, memories: Sequence[Judged], query: str | None = None) -> list[MemoryView]:
         """All stored text leaves here. `content` is None where the text is kept back."""
-        return [await self._view(judged) for judged in memories]
+        views, withheld = await hooked([await self._view(judged) for judged in memories], query)
+        self._withheld |= withheld
+        return views
 
     async def release_whole(self, judged: Judged, *, history: bool) -> MemoryWithHistory:
-        [view] = await self.release([judged])
-        return MemoryWithHistory(
-            **dict(view),
+        whole = MemoryWithHistory(
+            **dict(await self._view(judged)),
             withheld=judged.rule,
             quarantined_by=judged.memory.doubt if judged.rule == "quarantined" else None,
             erasure_id=judged.memory.erasure,
             history=await changes(self._log, judged.loaded) if history else None,
         )
+        [whole], withheld = await hooked([whole], None)
+        return whole.model_copy(update={"withheld": judged.rule or withheld.get(whole.id)})
 
     async def _judge(self, identity: str) -> Judged | None:
         loaded, _ = await asyncio.gather(self.standings.load(identity), self.standings.rules())

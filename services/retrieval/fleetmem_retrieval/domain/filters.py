@@ -1,6 +1,6 @@
 """A caller's filters, twice: loosely for the indexes, and exactly for the gate."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from datetime import datetime
 from typing import Literal
 
@@ -46,14 +46,21 @@ def index_filter(
     return Filter(spaces, [group for group in labels if group], ranges)
 
 
-def matches(memory: Memory, given: Filters) -> bool:
+def matches(memory: Memory, given: Filters, identity: Callable[[str], str]) -> bool:
+    """Labels are compared by `identity`, so that one finds its pseudonym."""
+
+    def has(wanted: Sequence[str | None], present: Sequence[str | None]) -> bool:
+        return not any(wanted) or set(map(identity, filter(None, wanted))) <= set(
+            map(identity, filter(None, present))
+        )
+
     body = memory.text
     return (
         (not given.kinds or memory.kind in given.kinds)
-        and set(given.tags) <= set(body.tags)
-        and given.about in (None, body.about)
+        and has(given.tags, body.tags)
+        and has([given.about], [body.about])
         and given.author in (None, memory.author)
-        and given.session in (None, body.session)
+        and has([given.session], [body.session])
         and (given.since is None or given.since <= memory.occurred_at)
         and (given.until is None or memory.occurred_at <= given.until)
     )

@@ -1,0 +1,55 @@
+"""An HTTP retrieval hook on loopback, which behaves for each tenant as a test tells it to."""
+
+import json
+import threading
+from collections import defaultdict
+from contextlib import suppress
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+
+TOKEN = "hook-token-for-tests"
+
+
+def every(verdict, **more):
+    """A behaviour: the same verdict on each hit."""
+    return lambda request: {
+        "verdicts": [{"id": hit["id"], "verdict": verdict, **more} for hit in request["hits"]]
+    }
+
+
+class FakeHook:
+    """`behaviours[tenant]` takes the request, and returns the answer or an HTTP status. By default all is kept."""
+
+    def __init__(self):
+        self.behaviours = defaultdict(lambda: every("kept"))
+        self.requests = defaultdict(list)
+        self._server = ThreadingHTTPServer(("127.0.0.1", 0), _Handler)
+        self._server.fake = self
+        self.url = f"http://127.0.0.1:{self._server.server_port}/check"
+        self.environment = {"FLEETMEM_HOOKS": self.url, "FLEETMEM_HOOK_TOKEN": TOKEN}
+
+    def __enter__(self):
+        threading.Thread(target=self._server.serve_forever, args=(0.01,), daemon=True).start()
+        return self
+
+    def __exit__(self, *_):
+        self._server.shutdown()
+        self._server.server_close()
+
+
+class _Handler(BaseHTTPRequestHandler):
+    def do_POST(self):
+        fake, request = self.server.fake, json.loads(self.rfile.read(int(self.headers["content-length"])))
+        tenant = request["caller"]["tenant"]
+        fake.requests[tenant].append(request)
+        answer = (
+            fake.behaviours[tenant](request) if self.headers["authorization"] == f"Bearer {TOKEN}" else 401
+        )
+        status, body = (answer, b"") if isinstance(answer, int) else (200, json.dumps(answer).encode())
+        with suppress(ConnectionError):
+            self.send_response(status)
+            self.send_header("Content-Length", str(len(body)))
+            self.end_headers()
+            self.wfile.write(body)
+
+    def log_message(self, *_):
+        pass

@@ -1,0 +1,19 @@
+def erase_memories(scene):
+    return {"id": scene.memory}
+
+
+def get_erasure(scene):
+    return {"erasure_id": scene.owner.erase_memories(id=scene.remember(), confirm=True)["erasure_id"]}
+
+
+def review(scene):
+    scene.caller = scene.agent("reviewer")
+    return {}
+
+
+def review_queue(scene):
+    scene.owner.review(id=scene.memory, verdict="quarantine", reason=scene.text())
+    return {}
+
+
+inspect_memory = review_queue
