@@ -201,6 +201,29 @@ class TestLexicalIndex(AnyIndex):
         for term in ("a_b", "x" * 100):
             assert ids(await index.search({term: 1}, HERE, 5)) == ["m1"]
 
+    async def test_a_match_gives_each_terms_part_of_its_score(self, index):
+        await index.put([(entry(1), ["x", "y", "y"]), (entry(2), ["x"])])
+        both, one = await index.search({"x": 1, "y": 1, "z": 1}, HERE, 10)
+        assert (set(both.terms), set(one.terms)) == ({"x", "y"}, {"x"})
+        assert sum(part for _, part in both.terms.values()) == pytest.approx(both.score)
+        assert both.terms["y"][0] > both.terms["x"][0] == one.terms["x"][0]
+
+    async def test_a_label_is_in_use_only_while_a_matching_entry_has_it(self, index):
+        await self.put(
+            index, entry(1, labels=["p"]), entry(2, labels=["q"]), entry(3, space="b", labels=["r"])
+        )
+        await index.remove([Removal("m2", 2)])
+        assert await index.labels_in_use(["p", "q", "r", "s"], HERE) == {"p"}
+        assert await index.labels_in_use([], HERE) == set()
+
+    @pytest.mark.parametrize("count", [30, 600])
+    async def test_neighbours_are_the_nearest_entries_with_the_same_label(self, index, count):
+        await self.put(index, *(entry(n, labels=["odd" if n % 2 else "even"]) for n in range(count)))
+        await index.remove([Removal("m12", 2)])
+        found = await index.around({"even": [10, 14], "odd": [1], "absent": [5]}, 2)
+        assert sorted(match.order for match in found) == [1, 3, 5, 6, 8, 10, 14, 16, 18]
+        assert await index.around({}, 2) == []
+
     async def test_a_query_may_have_thousands_of_terms(self, index):
         terms = [f"w{n}" for n in range(3000)]
         await index.put([(entry(1), terms), (entry(2), terms[-1:])])

@@ -60,13 +60,17 @@ def rank(records: Sequence[bytes], weights: Mapping[str, float], corpus: Corpus,
     lengths = np.bincount(owners, counts, len(records))
     damping = K1 * (1 - B + B * lengths * corpus.documents / corpus.length)
     scores = np.zeros(len(records))
+    parts: list[dict[str, tuple[float, float]]] = [{} for _ in records]
     for term, weight in weights.items():
         found = np.flatnonzero(checksums == _checksum(term))
         owner, count = owners[found], counts[found]
-        scores[owner] += weight * (K1 + 1) * count / (count + damping[owner])
-    rows = zip(scores.round(9).tolist(), json.loads(b"[" + b",".join(heads) + b"]"), strict=True)
+        gains = weight * (K1 + 1) * count / (count + damping[owner])
+        scores[owner] += gains
+        for row, gain in zip(owner.tolist(), gains.round(9).tolist(), strict=True):
+            parts[row][term] = (weight, gain)
+    rows = zip(scores.round(9).tolist(), json.loads(b"[" + b",".join(heads) + b"]"), parts, strict=True)
     best = sorted(rows, key=lambda row: (-row[0], -row[1][1]))[:limit]
-    return [Match(id_, order, facts, score) for score, (id_, order, facts) in best]
+    return [Match(id_, order, facts, score, terms=held) for score, (id_, order, facts), held in best]
 
 
 def _checksum(term: str) -> int:

@@ -97,6 +97,26 @@ class OpenSearchIndex:
         [reply] = await self._ask([{"size": 0, "query": _matching(where), "track_total_hits": True}])
         return int(reply["hits"]["total"]["value"])
 
+    async def labels_in_use(self, labels: Sequence[str], where: Filter) -> set[str]:
+        if not labels or matches_nothing(where):
+            return set()
+        holders = {"bool": {"filter": [*_clauses(where), {"terms": {"labels": list(labels)}}]}}
+        each = {"filters": {"filters": {label: {"term": {"labels": label}} for label in labels}}}
+        [reply] = await self._ask([{"size": 0, "query": holders, "aggs": {"of": each}}])
+        return {
+            label for label, bucket in reply["aggregations"]["of"]["buckets"].items() if bucket["doc_count"]
+        }
+
+    async def around(self, places: Mapping[str, Sequence[int]], reach: int) -> list[Match]:
+        searches = [
+            _for_records(_matching(Filter(None, [[label]], {"order": ends})), [{"order": way}], reach + 1)
+            for label, orders in places.items()
+            for order in orders
+            for ends, way in (((None, order), "desc"), ((order, None), "asc"))
+        ]
+        replies = await self._ask(searches) if searches else []
+        return [bm25.unpack(record) for record in {each for reply in replies for each in _records_in(reply)}]
+
     async def close(self) -> None:
         self.closed = True
 
@@ -113,13 +133,12 @@ class OpenSearchIndex:
         return bm25.Corpus(documents, max(lengths["sum"], 1)), counts
 
     async def _records(self, query: Json, sort: list[Any], limit: int) -> list[bytes]:
-        search = {"query": query, "sort": sort, "stored_fields": "_none_", "docvalue_fields": ["record"]}
         records: list[bytes] = []
         after: Json = {}
         while (size := min(limit - len(records), _PAGE)) > 0:
-            [reply] = await self._ask([{**search, **after, "size": size, "track_total_hits": False}])
+            [reply] = await self._ask([_for_records(query, sort, size) | after])
             hits = reply["hits"]["hits"]
-            records += (base64.b64decode(hit["fields"]["record"][0] + "==") for hit in hits)
+            records += _records_in(reply)
             if len(hits) < size:
                 break
             after = {"search_after": hits[-1]["sort"]}
@@ -159,6 +178,15 @@ class OpenSearchIndex:
         if self.closed:
             raise IndexMissing("The lexical index was closed or dropped.")
         return await _answer(method(body=body, index=self._alias, params=params))
+
+
+def _for_records(query: Json, sort: list[Any], size: int) -> Json:
+    returned = {"stored_fields": "_none_", "docvalue_fields": ["record"], "track_total_hits": False}
+    return {"query": query, "sort": sort, "size": size, **returned}
+
+
+def _records_in(reply: Json) -> list[bytes]:
+    return [base64.b64decode(hit["fields"]["record"][0] + "==") for hit in reply["hits"]["hits"]]
 
 
 def _document(entry: Entry, terms: Sequence[str]) -> Json:

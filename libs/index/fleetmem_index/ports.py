@@ -66,6 +66,8 @@ class Match:
     score: float = 0.0
     chunk: int = 0
     """Of a vector match: which of the memory's vectors was nearest."""
+    terms: Mapping[str, tuple[float, float]] = field(default_factory=dict)
+    """Of a lexical match: each query term that it holds, with its weight times rarity, and its part of the score."""
 
 
 class Index(Protocol):
@@ -94,6 +96,14 @@ class LexicalIndex(Index, Protocol):
         """By `order`, highest first. Page with a range on `order`."""
 
     async def count(self, where: Filter) -> int: ...
+
+    async def labels_in_use(self, labels: Sequence[str], where: Filter) -> set[str]:
+        """Those of the labels that some matching entry has."""
+
+    async def around(self, places: Mapping[str, Sequence[int]], reach: int) -> list[Match]:
+        """For each label, the entries with it at the given `order`s, and the `reach` nearest with it on either
+        side of each. An entry comes once, in no particular order.
+        """
 
 
 class VectorIndex(Index, Protocol):

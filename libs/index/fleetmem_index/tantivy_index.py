@@ -3,13 +3,14 @@
 import asyncio
 import json
 import threading
-from collections.abc import Callable, Mapping, Sequence
+from bisect import bisect_left, bisect_right
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from functools import cached_property, lru_cache, partial
 from pathlib import Path
 from typing import Any, TypeVar, cast
 
 import tantivy
-from tantivy import DocAddress, Document, FieldType, Occur, Query, Searcher
+from tantivy import DocAddress, Document, FieldType, Occur, Order, Query, Searcher
 
 from fleetmem_index import bm25
 from fleetmem_index.folders import FolderStore, engine_errors
@@ -18,6 +19,8 @@ from fleetmem_index.rules import latest, matches_nothing
 
 Result = TypeVar("Result")
 _WRITER_BYTES = 32_000_000
+_SHORT_RUN = 256
+"""So many entries cost less to list than to search for neighbours."""
 _TIE = 1 - 1e-5
 
 
@@ -63,6 +66,12 @@ class TantivyIndex:
 
     async def count(self, where: Filter) -> int:
         return 0 if matches_nothing(where) else await self._run(self._view.count, _matching(where))
+
+    async def labels_in_use(self, labels: Sequence[str], where: Filter) -> set[str]:
+        return set() if matches_nothing(where) else await self._run(self._view.labels_in_use, labels, where)
+
+    async def around(self, places: Mapping[str, Sequence[int]], reach: int) -> list[Match]:
+        return await self._run(self._view.around, places, reach)
 
     async def close(self) -> None:
         self.closed = True
@@ -139,6 +148,31 @@ class _View:
     def newest(self, where: Filter, limit: int) -> list[Match]:
         hits = self._top(_matching(where), limit, "order")
         return [bm25.unpack(record) for record in self._records([at for _, at in hits])]
+
+    def labels_in_use(self, labels: Sequence[str], where: Filter) -> set[str]:
+        known = (label for label in labels if self._searcher.doc_freq("labels", label))
+        return {label for label in known if self._top(_all([_any("labels", [label]), _matching(where)]), 1)}
+
+    def around(self, places: Mapping[str, Sequence[int]], reach: int) -> list[Match]:
+        found: dict[int, DocAddress] = {}
+        for label, orders in places.items():
+            query = _any("labels", [label])
+            if len(held := self._top(query, _SHORT_RUN, "order")) == _SHORT_RUN:
+                held = sorted(dict(self._sides(label, orders, reach)).items(), key=lambda hit: -hit[0])
+            held.reverse()
+            keys = [order for order, _ in held]
+            for order in orders:
+                found.update(
+                    held[max(bisect_left(keys, order) - reach, 0) : bisect_right(keys, order) + reach]
+                )
+        return [bm25.unpack(record) for record in self._records(list(found.values()))]
+
+    def _sides(self, label: str, orders: Sequence[int], reach: int) -> Iterator[tuple[int, DocAddress]]:
+        for order in orders:
+            for ends, way in (((None, order), Order.Desc), ((order, None), Order.Asc)):
+                query = _matching(Filter(None, [[label]], {"order": ends}))
+                hits = self._searcher.search(query, reach + 1, False, "order", order=way).hits
+                yield from hits
 
     def search(self, terms: Mapping[str, float], where: Filter, limit: int) -> list[Match]:
         scope = bm25.corpus_filter(where)

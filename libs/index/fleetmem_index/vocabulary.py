@@ -1,18 +1,20 @@
 """How a memory is described to an index, and asked for: all that a user wrote becomes a keyed hash."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable
 from datetime import datetime
-from functools import lru_cache
+from functools import lru_cache, partial
 from typing import Literal
 
 from fleetmem_contracts.events.memories import Memory
 from fleetmem_contracts.hashing import Hasher
+from fleetmem_contracts.labels import identity
 from fleetmem_index.ports import Entry
+from fleetmem_text.names import forms
 
 VERSION = 1
 """Raised whenever an entry would differ, since an index built before must then be rebuilt."""
 
-Field = Literal["state", "trust", "kind", "tag", "about", "author", "session", "speaker", "tenant"]
+Field = Literal["state", "trust", "kind", "tag", "about", "author", "session", "thread", "speaker", "tenant"]
 _FAR = 2**53
 
 
@@ -23,20 +25,17 @@ def millis(time: datetime) -> int:
 class Vocabulary:
     def __init__(self, hasher: Hasher) -> None:
         self._hash = lru_cache(maxsize=65_536)(lambda *parts: hasher(*parts, length=16))
+        self._identity = lru_cache(maxsize=65_536)(partial(identity, hasher))
 
     def label(self, tenant: str, field: Field, value: str) -> str:
+        """A user's label and its pseudonym give the same."""
+        if field in ("tag", "about", "session"):
+            value = self._identity(tenant, value)
         return self._hash("label", tenant, field, value)
 
     def terms(self, space: str, terms: Iterable[str]) -> list[str]:
         """Hashed with their space, so that the index does not show what two spaces have in common."""
         return [self._hash("term", space, term) for term in terms]
-
-    def weighted(self, spaces: Iterable[str], weights: Mapping[str, float]) -> dict[str, float]:
-        return {
-            term: weight
-            for space in spaces
-            for term, weight in zip(self.terms(space, weights), weights.values(), strict=True)
-        }
 
     def entry(self, tenant: str, memory: Memory, version: int) -> Entry:
         """Filters err on the side of matching: an index only nominates."""
@@ -54,11 +53,15 @@ class Vocabulary:
             ("session", body.session),
             *(("tag", tag) for tag in body.tags),
         ]
+        labels = [self.label(tenant, field, value) for field, value in described if value]
+        turn = self._turn(tenant, memory) if memory.kind == "message" else {}
+        if state == "live":
+            labels += f"{turn.get('thread', '')} {turn.get('speaker', '')}".split()
         return Entry(
             id=memory.id,
             version=version,
             space=memory.space.id,
-            labels=[self.label(tenant, field, value) for field, value in described if value],
+            labels=labels,
             numbers={
                 "order": memory.body_seq,
                 "occurred": millis(memory.occurred_at),
@@ -67,10 +70,21 @@ class Vocabulary:
                 "ends": millis(memory.ends_at) if memory.ends_at and not memory.superseded_by else _FAR,
             },
             facts={
-                "session": self.label(tenant, "session", body.session) if body.session else "",
-                "speaker": self.label(tenant, "speaker", body.speaker) if body.speaker else "",
                 "occurred": millis(memory.occurred_at),
                 "importance": memory.importance,
                 "trust": memory.trust,
+                **turn,
             },
         )
+
+    def _turn(self, tenant: str, memory: Memory) -> dict[str, str | int]:
+        """The facts of a conversation's turn. Its thread is its session, within its space."""
+        body = memory.text
+        facts: dict[str, str | int] = {}
+        if body.speaker:
+            facts["speaker"] = " ".join(self.label(tenant, "speaker", form) for form in forms(body.speaker))
+        if body.session:
+            facts["thread"] = self.label(tenant, "thread", f"{memory.space.id} {body.session}")
+            facts["bytes"] = max(len(body.content.encode()), 1)
+            facts["asks"] = int(any(mark in body.content for mark in "?？؟"))
+        return facts

@@ -7,7 +7,7 @@ from typing import Any
 
 from nats.aio.client import Client
 
-from fleetmem_bus.generations import ARMS, Generation, Generations, generations_of, record_generations
+from fleetmem_bus.generations import Generation, Generations, generations_of, record_generations
 from fleetmem_contracts.errors import FleetmemError
 from fleetmem_contracts.operations.reading import Arm
 from fleetmem_index import vocabulary
@@ -20,8 +20,6 @@ from fleetmem_runtime.settings import load
 from fleetmem_text.analysis import ANALYSER_VERSION
 from fleetmem_text.embedding import Embedder, EmbedderUnavailable, open_embedder
 from fleetmem_text.settings import EmbeddingSettings
-
-__all__ = ["ARMS", "Generation", "Generations", "Indexes", "shared_indexes"]
 
 
 @dataclass(frozen=True)

@@ -13,7 +13,7 @@ from typing import NamedTuple
 import regex
 import Stemmer
 
-from fleetmem_text.english import STOP_WORDS
+from fleetmem_text.english import BASE_FORMS, STOP_WORDS
 
 ANALYSER_VERSION = 1
 """Raised whenever the terms of any text change, since an index built before must then be rebuilt."""
@@ -96,7 +96,7 @@ def _runs(text: str) -> Iterator[tuple[int, tuple[_Term, ...]]]:
 
 
 def _unspaced(run: str) -> tuple[_Term, ...]:
-    characters = [(_fold(match[0]), *match.span()) for match in _CHARACTER.finditer(run)]
+    characters = [(fold(match[0]), *match.span()) for match in _CHARACTER.finditer(run)]
     weight = 1.0 if len(characters) == 1 else 0.3
     found = []
     for (first, start, middle), (second, _, end) in pairwise(characters):
@@ -135,16 +135,19 @@ def _humps(run: str, start: int, end: int) -> list[tuple[int, int]]:
 
 def _word(run: str, start: int, end: int) -> _Term:
     written = run[start:end]
-    word = _CLITIC.sub("", _fold(written))
+    word = _CLITIC.sub("", fold(written))
     acronym = len(word) > 1 and written.isupper()
-    return _Term(_STEMMER.stemWord(word), start, end, 1.0, word in STOP_WORDS and not acronym)
+    return _Term(
+        _STEMMER.stemWord(BASE_FORMS.get(word, word)), start, end, 1.0, word in STOP_WORDS and not acronym
+    )
 
 
 def _literal(run: str, start: int, end: int) -> _Term:
-    return _Term(_VERSION_PREFIX.sub("", _CLITIC.sub("", _fold(run[start:end]))), start, end, 1.0)
+    return _Term(_VERSION_PREFIX.sub("", _CLITIC.sub("", fold(run[start:end]))), start, end, 1.0)
 
 
-def _fold(text: str) -> str:
+def fold(text: str) -> str:
+    """Without case, width or accents."""
     if text.isascii():
         return text.lower()
     # Normalising sorts each run of marks in quadratic time, so an absurd run is cut short first.

@@ -14,3 +14,21 @@ STOP_WORDS = frozenset(
     there here very too also just many much
     """.split()  # noqa: SIM905
 )
+
+_IRREGULAR = """
+    become/became begin/began/begun break/broke/broken bring/brought build/built buy/bought catch/caught
+    choose/chose/chosen come/came draw/drew/drawn drink/drank/drunk drive/drove/driven eat/ate/eaten
+    fall/fell/fallen feel/felt fight/fought find/found fly/flew/flown forget/forgot/forgotten
+    freeze/froze/frozen get/got/gotten give/gave/given go/went/gone/goes grow/grew/grown hang/hung
+    hear/heard hide/hid/hidden hold/held keep/kept know/knew/known lead/led learn/learnt lend/lent
+    lose/lost make/made mean/meant meet/met pay/paid ride/rode/ridden run/ran say/said see/saw/seen
+    sell/sold send/sent shoot/shot show/shown sing/sang/sung sit/sat sleep/slept speak/spoke/spoken
+    spend/spent stand/stood steal/stole/stolen swim/swam/swum take/took/taken teach/taught tell/told
+    think/thought throw/threw/thrown understand/understood wake/woke/woken wear/wore/worn win/won
+    write/wrote/written child/children person/people man/men woman/women foot/feet tooth/teeth
+    mouse/mice
+    """
+BASE_FORMS = {
+    form: base for base, *forms in (each.split("/") for each in _IRREGULAR.split()) for form in forms
+}
+"""What a stemmer misses. Forms that are often another word, such as "left" and "bit", are left out."""

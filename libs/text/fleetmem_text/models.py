@@ -29,12 +29,12 @@ KNOWN_MODELS = {
     "granite-embedding-30m-english": KnownModel(
         "ibm-granite/granite-embedding-30m-english",
         "9b5b096411652ec1189c68fcfb90d0a82c5b45af",
-        Usage(pooling="first", unrelated_below=0.6),
+        Usage(pooling="first", unrelated_below=0.65),
     ),
     "e5-small-v2": KnownModel(
         "intfloat/e5-small-v2",
         "ffb93f3bd4047442299a41ebb6fa998a38507c52",
-        Usage(query_prefix="query: ", passage_prefix="passage: ", unrelated_below=0.78),
+        Usage(query_prefix="query: ", passage_prefix="passage: ", unrelated_below=0.82),
     ),
     "all-MiniLM-L6-v2": KnownModel(
         "sentence-transformers/all-MiniLM-L6-v2", "1110a243fdf4706b3f48f1d95db1a4f5529b4d41", Usage()

@@ -4,9 +4,10 @@ import asyncio
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 
+from fleetmem_bus.generations import ARMS
 from fleetmem_indexing.handlers import Upkeep
 from fleetmem_indexing.keeper import Keeper
-from fleetmem_runtime.indexes import ARMS, shared_indexes
+from fleetmem_runtime.indexes import shared_indexes
 from fleetmem_runtime.operations import serving
 from fleetmem_runtime.runtime import Runtime
 

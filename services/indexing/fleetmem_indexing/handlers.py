@@ -4,13 +4,14 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any
 
+from fleetmem_bus.generations import ARMS
 from fleetmem_bus.streams import Stream
 from fleetmem_contracts.errors import FleetmemError
 from fleetmem_contracts.operations.indexes import INDEX_STATUS, REINDEX, IndexProgress, IndexReport, Reindex
 from fleetmem_contracts.operations.reading import Arm
 from fleetmem_index.ports import IndexUnavailable
 from fleetmem_indexing.keeper import Keeper
-from fleetmem_runtime.indexes import ARMS, Indexes
+from fleetmem_runtime.indexes import Indexes
 from fleetmem_runtime.operations import Handler, Request
 
 

@@ -6,13 +6,14 @@ import secrets
 from contextlib import suppress
 
 from fleetmem_bus.consumers import Consumer, delete_consumer
+from fleetmem_bus.generations import Generation, Generations
 from fleetmem_bus.memories import Memories
 from fleetmem_bus.streams import WrongSequence
 from fleetmem_contracts.errors import FleetmemError
 from fleetmem_contracts.operations.reading import Arm
 from fleetmem_index.ports import IndexMissing, IndexUnavailable
 from fleetmem_indexing.projections import Projection
-from fleetmem_runtime.indexes import Generation, Generations, Indexes
+from fleetmem_runtime.indexes import Indexes
 from fleetmem_runtime.runtime import Runtime
 
 logger = logging.getLogger(__name__)

@@ -6,12 +6,13 @@ from dataclasses import dataclass
 from itertools import accumulate, pairwise
 
 from fleetmem_bus.consumers import Delivery
+from fleetmem_bus.generations import Generation
 from fleetmem_bus.log import decode
 from fleetmem_bus.memories import Loaded, Memories
 from fleetmem_contracts import subjects
 from fleetmem_contracts.events.memories import Memory
 from fleetmem_index.ports import Entry, LexicalIndex, Removal, VectorIndex
-from fleetmem_runtime.indexes import Generation, Indexes
+from fleetmem_runtime.indexes import Indexes
 from fleetmem_text.analysis import terms
 
 

@@ -6,13 +6,14 @@ from collections.abc import Awaitable, Sequence
 from dataclasses import dataclass
 from typing import Generic, TypeVar
 
+from fleetmem_bus.generations import Generation
 from fleetmem_bus.streams import Stream
 from fleetmem_contracts import subjects
 from fleetmem_contracts.errors import FleetmemError
 from fleetmem_contracts.operations.reading import Arm, Degradation
 from fleetmem_index.ports import IndexMissing, IndexUnavailable
 from fleetmem_retrieval.settings import RetrievalSettings
-from fleetmem_runtime.indexes import Generation, Indexes
+from fleetmem_runtime.indexes import Indexes
 from fleetmem_text.embedding import EmbedderUnavailable
 
 logger = logging.getLogger(__name__)
@@ -94,6 +95,12 @@ class IndexReader(Generic[T]):
             stage=self._arm, reason="The index lags behind the log: recent writes may be missing."
         )
         return Reading(self._arm, index, [] if await self._catch_up(serving, patterns) else [lag], seconds)
+
+    async def as_it_stands(self) -> Reading[T]:
+        """For a reader that can do without recent writes. Raises `StageFailed`."""
+        seconds = self._settings.stage_seconds
+        _, index = await staged(self._arm, seconds, self._open())
+        return Reading(self._arm, index, [], seconds)
 
     async def _open(self) -> tuple[_Serving, T]:
         store = self._indexes.store(self._arm)

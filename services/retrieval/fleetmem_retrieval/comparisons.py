@@ -49,8 +49,8 @@ class Comparisons:
         vocabulary, terms = context.indexes.vocabulary, query_terms(asked.text)
         where = index_filter(vocabulary, asked.caller.tenant, [asked.space], filters, "active", gate.now)
         try:
-            reading = await context.lexical.reading(asked.caller.tenant, [asked.space])
-            weighted = vocabulary.weighted([asked.space], terms)
+            reading = await context.lexical.as_it_stands()
+            weighted = dict(zip(vocabulary.terms(asked.space, terms), terms.values(), strict=True))
             matches = await reading.ask(reading.index.search(weighted, where, _NEAR_MATCHES + 1))
         except StageFailed as failure:
             raise FleetmemError("unavailable", failure.degradation.reason) from None

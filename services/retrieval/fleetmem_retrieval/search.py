@@ -1,100 +1,220 @@
-"""A search: both arms at once, fused, then through the gate until there are enough hits."""
+"""A search: both arms at once, the turns around the best, fusion, then the gate until there are enough hits."""
 
 import asyncio
-from collections.abc import Awaitable, Callable, Sequence
-from dataclasses import dataclass
+from collections import defaultdict
+from collections.abc import Awaitable, Callable, Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass, replace
+from functools import cached_property, partial
+from typing import Any
 
 from fleetmem_contracts.errors import FleetmemError
-from fleetmem_contracts.operations.reading import Arm, Degradation, Recall
-from fleetmem_index.ports import Match
-from fleetmem_retrieval.arms import StageFailed, staged
+from fleetmem_contracts.operations.reading import Arm, Degradation, MemoryView, Recall
+from fleetmem_index.ports import Filter, LexicalIndex, Match, VectorIndex, Vectors
+from fleetmem_index.vocabulary import millis
+from fleetmem_retrieval.arms import Reading, StageFailed, staged
 from fleetmem_retrieval.context import Context
+from fleetmem_retrieval.domain import signals
+from fleetmem_retrieval.domain.dates import periods
 from fleetmem_retrieval.domain.filters import index_filter
-from fleetmem_retrieval.domain.fusion import Candidate, fuse
+from fleetmem_retrieval.domain.fusion import DEPTH, SIGNALS, Asked, Evidence, Ranking
 from fleetmem_retrieval.gate import Gate, Judged
-from fleetmem_runtime.indexes import ARMS
+from fleetmem_text import names
 from fleetmem_text.analysis import query_terms
 
-Nominate = Callable[[int], Awaitable[list[Match]]]
-_DEPTH = 50
+Arms = dict[Arm, list[Match]]
+Nominate = Callable[[Filter, int], Awaitable[list[Match]]]
 _MAX_DEPTH = 2_000
+_LENDERS = 20
+_DATED = 20
+_NAME_WEIGHT = 0.3
+"""Of a speaker's name as a keyword. It is in most turns, but it also tells notes about two people apart."""
 
 
 @dataclass(frozen=True, slots=True)
 class Found:
-    candidate: Candidate
-    judged: Judged
-    """The candidate's own memory, or its successor."""
+    nominee: str
+    view: MemoryView
+    """The nominee's own memory, or its successor."""
 
 
 class Search:
+    """For one request. A stage that fails is named in `degraded`, and is not tried again."""
+
     def __init__(self, context: Context, gate: Gate, spaces: Sequence[str], given: Recall) -> None:
         self._context = context
         self._gate = gate
         self._spaces = spaces
         self._given = given
         self._tenant = gate.caller.tenant
-        self._where = index_filter(context.indexes.vocabulary, self._tenant, spaces, given, "true", gate.now)
-        self._arms: dict[Arm, Nominate] = {}
+        self._vocabulary = context.indexes.vocabulary
+        self._where = index_filter(self._vocabulary, self._tenant, spaces, given, "true", gate.now)
+        self._using = [name for name in SIGNALS if name not in context.settings.signals_off]
+        self._lexical: Reading[LexicalIndex] | None = None
+        self._vector: Reading[VectorIndex] | None = None
+        self._embedding: Vectors | None = None
+        self._named: dict[names.Mention, str] = {}
+        self._views: dict[str, MemoryView] = {}
         self.terms = query_terms(given.query)
         self.degraded: list[Degradation] = []
 
-    async def run(self) -> list[Found]:
-        given, depth = self._given, max(_DEPTH, 2 * self._given.limit)
-        wanted = [arm for arm in ARMS if given.mode in (arm, "hybrid")]
+    async def run(self) -> tuple[list[Found], Ranking]:
+        limit, depth = self._given.limit, 2 * self._given.limit
+        _, arms = await asyncio.gather(self._open_vector(), self._begin(depth))
         while True:
-            answers = await asyncio.gather(*(self._nominate(arm, depth) for arm in wanted))
-            arms = {arm: found for arm, found in zip(wanted, answers, strict=True) if found is not None}
-            if not (wanted := list(arms)):
+            if not (arms := arms | await self._by_meaning(depth)):
                 causes = " ".join(f"{each.stage}: {each.reason}" for each in self.degraded)
                 raise FleetmemError("unavailable", f"No index could be searched. {causes}")
-            hits = await self._admit(fuse(arms))
-            if len(hits) == given.limit or all(len(found) < depth for found in arms.values()):
-                return hits
+            ranking = await self._rank(Evidence(self._asked, arms))
+            admitted = await self._admit(ranking.best())
+            if len(admitted) == limit or all(len(arms[arm]) < max(depth, DEPTH[arm]) for arm in arms):
+                break
             if depth == _MAX_DEPTH:
                 reason = (
                     f"Only the best {depth:,} matches were looked at, and too few of them could be served."
                 )
                 self.degraded.append(Degradation(stage="gate", reason=reason))
-                return hits
-            depth = min(depth * 5, _MAX_DEPTH)
+                break
+            depth = min(max(depth, *DEPTH.values()) * 5, _MAX_DEPTH)
+            arms = await self._by_keyword(depth)
+        return await self._release(admitted), ranking
 
-    async def _nominate(self, arm: Arm, depth: int) -> list[Match] | None:
+    @contextmanager
+    def _stage(self, arm: Arm) -> Iterator[None]:
         try:
-            with self._context.runtime.tracing.span(f"search {arm}"):
-                if arm not in self._arms:
-                    self._arms[arm] = await (self._keyword() if arm == "keyword" else self._vector())
-                return await self._arms[arm](depth)
+            yield
         except StageFailed as failure:
             self.degraded.append(failure.degradation)
-            return None
+            if arm == "keyword":
+                self._lexical = None
+            else:
+                self._vector = self._embedding = None
 
-    async def _keyword(self) -> Nominate:
-        reading = await self._context.lexical.reading(self._tenant, self._spaces)
-        self.degraded += reading.lag
-        terms = self._context.indexes.vocabulary.weighted(self._spaces, self.terms)
-        return lambda depth: reading.ask(reading.index.search(terms, self._where, depth))
+    async def _open_vector(self) -> None:
+        if self._given.mode != "keyword":
+            with self._stage("vector"):
+                self._vector = await self._context.vector.reading(self._tenant, self._spaces)
+                self.degraded += self._vector.lag
 
-    async def _vector(self) -> Nominate:
-        context = self._context
-        embedding = context.indexes.embedder.embed_query(self._given.query)
-        vector, reading = await asyncio.gather(
-            staged("vector", context.settings.stage_seconds, embedding),
-            context.vector.reading(self._tenant, self._spaces),
+    async def _begin(self, depth: int) -> Arms:
+        """The keyword arm runs while the query is embedded. Both wait to know whom it names."""
+        if self._given.mode != "vector":
+            with self._stage("keyword"):
+                self._lexical = await self._context.lexical.reading(self._tenant, self._spaces)
+                self.degraded += self._lexical.lag
+                await self._find_speakers(self._lexical)
+        _, arms = await asyncio.gather(self._embed(), self._by_keyword(depth))
+        return arms
+
+    async def _find_speakers(self, lexical: Reading[LexicalIndex]) -> None:
+        if "speaker" in self._using:
+            labels = {
+                mention: self._vocabulary.label(self._tenant, "speaker", mention.form)
+                for mention in names.mentions(self._given.query)
+            }
+            known = await lexical.ask(
+                lexical.index.labels_in_use(list(labels.values()), Filter(self._spaces))
+            )
+            self._named = {mention: label for mention, label in labels.items() if label in known}
+
+    @cached_property
+    def _text(self) -> str:
+        """The query without its speakers. A name would bring near every turn that says little else."""
+        return names.without(self._given.query, self._named)
+
+    @cached_property
+    def _asked(self) -> Asked:
+        query, now = self._given.query, self._gate.now
+        plain = query_terms(self._text) if self._named else self.terms
+        weights = {
+            term: weight * (1 if term in plain else _NAME_WEIGHT) for term, weight in self.terms.items()
+        }
+        dates = periods(query, now) if "date" in self._using else []
+        return Asked(
+            terms={
+                hashed: term
+                for space in self._spaces
+                for hashed, term in zip(self._vocabulary.terms(space, weights), weights.items(), strict=True)
+            },
+            speakers=frozenset(self._named.values()),
+            spans=[(millis(period.start), millis(period.end)) for period in dates],
+            now=millis(now),
+            unrelated_below=self._context.indexes.embedder.unrelated_below,
         )
-        self.degraded += reading.lag
-        return lambda depth: reading.ask(reading.index.search(vector, self._where, depth))
 
-    async def _admit(self, candidates: list[Candidate]) -> list[Found]:
-        hits: dict[str, Found] = {}
+    async def _embed(self) -> None:
+        if self._given.mode != "keyword":
+            with self._stage("vector"), self._context.runtime.tracing.span("embed query"):
+                embedding = self._context.indexes.embedder.embed_query(self._text)
+                self._embedding = await staged("vector", self._context.settings.stage_seconds, embedding)
+
+    async def _by_keyword(self, depth: int) -> Arms:
+        if (lexical := self._lexical) is None:
+            return {}
+        terms = {hashed: weight for hashed, (_, weight) in self._asked.terms.items()}
+        return await self._nominate(lexical, partial(lexical.index.search, terms), depth)
+
+    async def _by_meaning(self, depth: int) -> Arms:
+        if (vector := self._vector) is None or self._embedding is None:
+            return {}
+        return await self._nominate(vector, partial(vector.index.search, self._embedding), depth)
+
+    async def _nominate(self, reading: Reading[Any], search: Nominate, depth: int) -> Arms:
+        """The best, and the best of a date that the query names, which may rank far below them."""
+        arm, depth = reading.arm, max(depth, DEPTH[reading.arm])
+        with self._stage(arm), self._context.runtime.tracing.span(f"search {arm}"):
+            found = await reading.ask(search(self._where, depth))
+            if len(found) == depth and self._asked.spans and "occurred" not in self._where.ranges:
+                ranges = {**self._where.ranges, "occurred": signals.around(self._asked.spans[0])}
+                dated = await reading.ask(search(replace(self._where, ranges=ranges), _DATED))
+                found = list({match.id: match for match in (*found, *dated)}.values())
+            return {arm: found}
+        return {}
+
+    async def _rank(self, evidence: Evidence) -> Ranking:
+        """Only a turn that the gate has released counts for other turns, however far the indexes lag."""
+        first = Ranking(evidence, [name for name in self._using if name != "speaker"])
+        best = (evidence.matches[id_] for id_ in first.best()[:_LENDERS])
+        turns = [match for match in best if "thread" in match.facts]
+        if turns and self._given.mode == "hybrid":
+            lenders, threads = await asyncio.gather(self._released(turns), self._around(turns))
+            evidence = replace(evidence, lenders=lenders, threads=threads)
+        elif not self._named:
+            return first
+        return Ranking(evidence, self._using)
+
+    async def _released(self, turns: Sequence[Match]) -> list[Match]:
+        admitted = await asyncio.gather(*(self._gate.admit(turn.id, self._given, "true") for turn in turns))
+        found = await self._release({each.memory.id: each for each in admitted if each})
+        released = {each.nominee for each in found if each.view.content}
+        return [turn for turn in turns if turn.id in released]
+
+    async def _around(self, turns: Sequence[Match]) -> list[Match]:
+        if (lexical := self._lexical) and "neighbours" in self._using:
+            places = defaultdict(list)
+            for turn in turns:
+                places[str(turn.facts["thread"])].append(turn.order)
+            with self._stage("keyword"):
+                return await lexical.ask(lexical.index.around(places, signals.REACH))
+        return []
+
+    async def _admit(self, nominees: list[str]) -> dict[str, Judged]:
+        hits: dict[str, tuple[str, Judged]] = {}
         limit, start = self._given.limit, 0
-        while len(hits) < limit and start < len(candidates):
-            batch = candidates[start : start + max(limit - len(hits), min(start // 2, 64))]
+        while len(hits) < limit and start < len(nominees):
+            batch = nominees[start : start + max(limit - len(hits), min(start // 2, 64))]
             start += len(batch)
             admitted = await asyncio.gather(
-                *(self._gate.admit(each.id, self._given, "true", follow=True) for each in batch)
+                *(self._gate.admit(each, self._given, "true", follow=True) for each in batch)
             )
-            for candidate, judged in zip(batch, admitted, strict=True):
+            for nominee, judged in zip(batch, admitted, strict=True):
                 if judged and judged.memory.space.id in self._spaces:
-                    hits.setdefault(judged.memory.id, Found(candidate, judged))
-        return list(hits.values())[:limit]
+                    hits.setdefault(judged.memory.id, (nominee, judged))
+        return dict(list(hits.values())[:limit])
+
+    async def _release(self, admitted: dict[str, Judged]) -> list[Found]:
+        """Each memory goes through the gate's release once."""
+        if fresh := [each for each in admitted.values() if each.memory.id not in self._views]:
+            self._views |= {view.id: view for view in await self._gate.release(fresh, self._given.query)}
+        views = ((nominee, self._views.get(each.memory.id)) for nominee, each in admitted.items())
+        return [Found(nominee, view) for nominee, view in views if view and view.content is not None]

@@ -1,6 +1,8 @@
 from pydantic import Field
 from pydantic_settings import BaseSettings, SettingsConfigDict
 
+from fleetmem_retrieval.domain.signals import Name
+
 
 class RetrievalSettings(BaseSettings):
     """Retrieval."""
@@ -15,4 +17,7 @@ class RetrievalSettings(BaseSettings):
     )
     stage_seconds: float = Field(
         3, gt=0, le=15, description="How long a read waits for the embedder or an index to answer."
+    )
+    signals_off: list[Name] = Field(
+        default=[], description='Ranking signals to leave out, as JSON: `["recency", "date"]`.'
     )

@@ -7,6 +7,7 @@ from typing import Any
 from fleetmem_contracts.operations.reading import RECALL, Hit, Recall, Recalled
 from fleetmem_retrieval.context import Context
 from fleetmem_retrieval.domain.budget import fit
+from fleetmem_retrieval.domain.fusion import explain
 from fleetmem_retrieval.domain.snippets import densest
 from fleetmem_retrieval.gate import Gate
 from fleetmem_retrieval.search import Search
@@ -23,24 +24,24 @@ async def recall(context: Context, request: Request[Recall]) -> Recalled:
     given, gate, embedder = request.arguments, Gate(context.runtime, request.caller), context.indexes.embedder
     spaces = [await gate.reach.space(name) for name in dict.fromkeys(given.spaces) or [None]]
     search = Search(context, gate, [space.id for space in spaces], given)
-    found = await search.run()
-    candidates = {each.judged.memory.id: each.candidate for each in found}
+    found, ranking = await search.run()
+    nominees = {each.view.id: each.nominee for each in found}
+    explained = explain(ranking, list(nominees.values())) if given.explain else {}
     hits = [
         Hit(
-            **dict(view),
-            score=round(candidate.score, 6),
-            matched_by=list(candidate.matches),
-            weak=candidate.is_weak(embedder.unrelated_below),
-            explain=candidate.signals if given.explain else None,
+            **dict(each.view),
+            score=round(ranking.scores[each.nominee], 6),
+            matched_by=ranking.matched_by(each.nominee),
+            weak=ranking.is_weak(each.nominee),
+            explain=explained.get(each.nominee),
         )
-        for view in await gate.release([each.judged for each in found], given.query)
-        if view.content is not None and (candidate := candidates[view.id])
+        for each in found
     ]
 
     def focus(hit: Hit, width: int) -> int:
-        content, nearest = hit.content or "", candidates[hit.id].matches.get("vector")
+        content, nearest = hit.content or "", ranking.evidence.matches[nominees[hit.id]]
         centre, share = densest(content, search.terms, width)
-        if nearest is None or share >= 0.5:
+        if nearest.id not in ranking.evidence.lifts or share >= 0.5:
             return centre
         chunks = embedder.chunks(content)
         return sum(chunks[min(nearest.chunk, len(chunks) - 1)]) // 2

@@ -1,0 +1,1 @@
+"""Benchmarks, which reach fleetmem through its gateway. `python -m bench --help` lists them."""

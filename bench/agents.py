@@ -1,0 +1,87 @@
+"""Callers of a running fleetmem, over MCP. They use aiohttp, since httpx would be the slowest part."""
+
+import asyncio
+import json
+import secrets
+import time
+from collections.abc import AsyncIterator, Sequence
+from contextlib import asynccontextmanager
+from dataclasses import dataclass
+from typing import Any
+
+import aiohttp
+
+Json = dict[str, Any]
+_BATCH = 500
+_STALL_SECONDS = 120
+
+
+class Refused(Exception):
+    def __init__(self, problem: Json) -> None:
+        super().__init__(f"{problem['code']}: {problem.get('detail')}")
+        self.code = problem["code"]
+
+
+@dataclass(frozen=True)
+class Agent:
+    http: aiohttp.ClientSession
+    key: str
+
+    async def send(self, method: str, params: Json) -> Json:
+        message = {"jsonrpc": "2.0", "id": 1, "method": method, "params": params}
+        headers = {"Authorization": f"Bearer {self.key}", "Accept": "application/json, text/event-stream"}
+        async with self.http.post("/mcp", json=message, headers=headers) as response:
+            reply = json.loads(await response.read())
+        if "error" in reply:
+            raise Refused(reply["error"]["data"])
+        return dict(reply["result"])
+
+    async def call(self, name: str, /, **arguments: Any) -> Json:
+        result = await self.send("tools/call", {"name": name, "arguments": arguments})
+        if result.get("isError"):
+            raise Refused(json.loads(result["content"][0]["text"]))
+        return dict(result["structuredContent"])
+
+    async def recall(self, query: str, /, **arguments: Any) -> list[Json]:
+        """A degraded answer would be a figure of something else, so it is an error."""
+        result = await self.call("recall", query=query, **arguments)
+        if result["degraded"]:
+            raise Refused({"code": "degraded", "detail": result["degraded"]})
+        return list(result["hits"])
+
+    async def remember_many(self, items: Sequence[Json]) -> list[str]:
+        ids = []
+        for start in range(0, len(items), _BATCH):
+            for result in (await self.call("remember_many", items=items[start : start + _BATCH]))["results"]:
+                if result.get("error"):
+                    raise Refused(result["error"])
+                ids.append(result["id"])
+        return ids
+
+
+class Operator(Agent):
+    async def agent(self, tenant: str | None = None, principal: str = "bench") -> Agent:
+        """A writer, by default in a fresh tenant."""
+        tenant = tenant or f"bench-{secrets.token_hex(4)}"
+        made = await self.call("create_key", tenant=tenant, principal=principal, role="writer")
+        return Agent(self.http, made["key"])
+
+    async def indexed(self) -> None:
+        """Returns once both indexes hold all that was written before the call."""
+        goal, reached, moved = None, -1, time.monotonic()
+        while time.monotonic() - moved < _STALL_SECONDS:
+            report = await self.call("index_status")
+            goal = goal or report["log_position"]
+            positions = [index["position"] for index in report["indexes"]]
+            if min(positions) >= goal:
+                return
+            if sum(positions) > reached:
+                reached, moved = sum(positions), time.monotonic()
+            await asyncio.sleep(0.2)
+        raise TimeoutError(f"The indexes have not moved for {_STALL_SECONDS} s.")
+
+
+@asynccontextmanager
+async def connected(url: str, operator_key: str) -> AsyncIterator[Operator]:
+    async with aiohttp.ClientSession(url, connector=aiohttp.TCPConnector(limit=0)) as http:
+        yield Operator(http, operator_key)
