@@ -9,6 +9,7 @@ x-environment: &environment
   FLEETMEM_NATS_URL: nats://nats:4222
   FLEETMEM_METRICS_HOST: 0.0.0.0
   FLEETMEM_METRICS_PORT: "9750"
+  OTEL_EXPORTER_OTLP_ENDPOINT: http://otel-collector:4318
 
 x-indexes: &indexes
   FLEETMEM_QDRANT_URL: http://qdrant:6333
@@ -131,6 +132,39 @@ services:
       interval: 5s
       start_period: 3m
 
+  otel-collector:
+    <<: *confined
+    image: otel/opentelemetry-collector-contrib:0.120.0
+    command: [--config=/etc/fleetmem/collector.yaml]
+    volumes: ["./deploy/observability:/etc/fleetmem:ro"]
+    networks: [bus]
+
+  jaeger:
+    <<: *confined
+    image: jaegertracing/all-in-one:1.67.0
+    command: [--memory.max-traces=20000, --collector.otlp.grpc.host-port=:4317]
+    networks: [bus]
+    ports: ["127.0.0.1:16686:16686"]
+
+  prometheus:
+    <<: *confined
+    image: prom/prometheus:v3.2.1
+    command: [--config.file=/etc/fleetmem/prometheus.yaml, --storage.tsdb.path=/prometheus, --storage.tsdb.retention.size=8GB]
+    volumes: ["./deploy/observability:/etc/fleetmem:ro", "prometheus:/prometheus"]
+    networks: [bus]
+    ports: ["127.0.0.1:9090:9090"]
+
+  grafana:
+    <<: *confined
+    image: grafana/grafana:11.6.0
+    env_file: deploy/secrets/grafana.env
+    volumes:
+      - ./deploy/observability/grafana-datasources.yaml:/etc/grafana/provisioning/datasources/fleetmem.yaml:ro
+      - ./deploy/observability/grafana-dashboards.yaml:/etc/grafana/provisioning/dashboards/fleetmem.yaml:ro
+      - ./deploy/observability/dashboard.json:/var/lib/grafana/dashboards/fleetmem.json:ro
+    networks: [bus]
+    ports: ["127.0.0.1:3000:3000"]
+
 networks:
   bus:
   indexes:
@@ -140,4 +174,5 @@ volumes:
   checkpoints:
   nats:
   opensearch:
+  prometheus:
   qdrant:

@@ -9,9 +9,13 @@ resources:
   - base
   - ingress.yaml
   - ../secrets
+  - ../observability
 images:
   - {name: fleetmem, newName: registry.example.com/fleetmem, newTag: 0.1.0}
 configMapGenerator:
+  - name: fleetmem
+    behavior: merge
+    literals: [OTEL_EXPORTER_OTLP_ENDPOINT=http://otel-collector:4318]
   - name: fleetmem-gateway
     behavior: merge
     literals: [FLEETMEM_PUBLIC_URL=https://fleetmem.example.com]

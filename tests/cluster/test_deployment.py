@@ -6,6 +6,7 @@ import json
 import re
 import shutil
 import subprocess
+from pathlib import Path
 
 import pytest
 import yaml
@@ -196,6 +197,19 @@ def test_the_network_admits_to_each_store_those_who_are_given_its_address_and_no
             name for name in compose if compose[name]["networks"].keys() & compose[store]["networks"].keys()
         }
         assert neighbours & compose_services().keys() == users
+
+
+def test_what_is_mounted_exists_and_prometheus_can_find_every_service(compose, objects):
+    mounts = [mount for service in compose.values() for mount in service.get("volumes", ())]
+    assert [each for each in mounts if each["type"] == "bind" and not Path(each["source"]).exists()] == []
+    [job] = yaml.safe_load((ROOT / "deploy" / "observability" / "prometheus.yaml").read_text())[
+        "scrape_configs"
+    ]
+    [lookup] = job["dns_sd_configs"]
+    assert set(lookup["names"]) == compose_services().keys() - {"setup"}
+    for name in lookup["names"]:
+        assert objects["Service", name]["spec"]["clusterIP"] == "None"
+        assert compose[name]["environment"]["FLEETMEM_METRICS_PORT"] == str(lookup["port"])
 
 
 def test_compose_publishes_only_on_loopback(compose):
