@@ -16,6 +16,11 @@ def space_id(hasher: Hasher, tenant: str, owner: str | None, name: str) -> str:
     return hasher("space", tenant, owner or "", name, length=16)
 
 
+def annex_id(hasher: Hasher, tenant: str, purpose: str, room: str = "", recipient: str = "") -> str:
+    """Of a room's annex, by the room's id; of a principal's; or of the tenant's."""
+    return hasher("annex", tenant, purpose, room, recipient, length=16)
+
+
 def room_name(name: str, limits: Limits) -> str:
     """The space of a room, which may be given with its prefix or without."""
     space = ROOM_PREFIX + name.removeprefix(ROOM_PREFIX)

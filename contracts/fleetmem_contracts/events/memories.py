@@ -31,6 +31,7 @@ class Memory(State):
         "recorded",
         "confirmed",
         "superseded",
+        "closed",
         "retracted",
         "restored",
         "verified",

@@ -1,7 +1,23 @@
 """Where memories live."""
 
+from typing import Literal
+
+from pydantic import BaseModel
+
 from fleetmem_contracts import subjects
 from fleetmem_contracts.events.envelope import State
+
+Purpose = Literal["mail", "tasks", "skills"]
+
+
+class Annex(BaseModel, frozen=True):
+    """Marks a space that holds the text of mail, tasks or skills. No name leads to it, so no recall does."""
+
+    purpose: Purpose
+    room: str | None = None
+    """The id of the room whose members reach it, and whose name it bears."""
+    parties: tuple[str, ...] | None = None
+    """Otherwise: the sender and the recipient of this one memory. With neither, the whole tenant reaches it."""
 
 
 class Space(State):
@@ -13,7 +29,8 @@ class Space(State):
     id: str
     name: str
     owner: str | None
-    """None for a room, which has an aggregate of its own."""
+    """None for a room, which has an aggregate of its own, and for an annex."""
+    annex: Annex | None = None
 
     def subject(self, tenant: str) -> str:
         return subjects.aggregate(self.aggregate, tenant, self.owner or "", self.id)

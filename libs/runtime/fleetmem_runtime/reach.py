@@ -6,8 +6,8 @@ from fleetmem_contracts import subjects
 from fleetmem_contracts.callers import Caller
 from fleetmem_contracts.errors import FleetmemError
 from fleetmem_contracts.events.rooms import Access, Member, Room
-from fleetmem_contracts.events.spaces import Space
-from fleetmem_contracts.ids import ROOM_PREFIX, space_id
+from fleetmem_contracts.events.spaces import Annex, Purpose, Space
+from fleetmem_contracts.ids import ROOM_PREFIX, annex_id, room_name, space_id
 from fleetmem_contracts.printing import literal
 from fleetmem_runtime.runtime import Runtime
 
@@ -52,6 +52,8 @@ class Reach:
         return await self.access(space) is not None
 
     async def access(self, space: Space) -> Access | None:
+        if space.annex:
+            return await self._annex_access(space.name, space.annex)
         if not self._caller.may_name(space.name):
             return None
         if space.owner is not None:
@@ -92,6 +94,40 @@ class Reach:
         rooms = sorted({*joined, *map(self.named, caller.rooms)}, key=lambda space: space.name)
         reached = await asyncio.gather(*map(self.includes, rooms))
         return [room for room, is_in in zip(rooms, reached, strict=True) if is_in]
+
+    async def annex(
+        self, purpose: Purpose, room: str | None = None, to: str | None = None, *, writing: bool = False
+    ) -> Space:
+        """A room's, by its name; or a principal's, for what the caller sends there; or else the tenant's."""
+        if room is not None:
+            space = await self.space(room_name(room, self._runtime.limits), writing=writing)
+            return self._annex(purpose, room=space)
+        if self._caller.spaces is not None:
+            raise FleetmemError(
+                "forbidden", f"A key that is confined to some spaces reaches only its rooms' {purpose}."
+            )
+        return self._annex(purpose, to=to)
+
+    async def annexes(self, purpose: Purpose) -> list[Space]:
+        """Those of the caller's rooms, and its own or, of skills, the tenant's."""
+        found = [self._annex(purpose, room=room) for room in await self.rooms()]
+        own = self._annex(purpose, to=None if purpose == "skills" else self._caller.principal)
+        return [own, *found] if await self.includes(own) else found
+
+    def _annex(self, purpose: Purpose, room: Space | None = None, to: str | None = None) -> Space:
+        caller, within = self._caller, room.id if room else None
+        return Space(
+            id=annex_id(self._runtime.hasher, caller.tenant, purpose, within or "", to or ""),
+            name=room.name if room else purpose,
+            owner=None,
+            annex=Annex(purpose=purpose, room=within, parties=(caller.principal, to) if to else None),
+        )
+
+    async def _annex_access(self, name: str, annex: Annex) -> Access | None:
+        if annex.room:
+            return await self.access(Space(id=annex.room, name=name, owner=None))
+        is_party = annex.parties is None or self._caller.principal in annex.parties
+        return "write" if is_party and self._caller.spaces is None else None
 
     async def _room_access(self, space: Space) -> Access | None:
         caller = self._caller

@@ -64,6 +64,12 @@ def supersede(
     return Change("superseded", old.replace(superseded_by=successor, valid_until=until, reason=reason))
 
 
+def close(memory: Memory, now: datetime) -> Change[Memory] | None:
+    if memory.is_forgotten or memory.has_ended(now):
+        return None
+    return Change("closed", memory.replace(valid_until=max(now, memory.valid_from)))
+
+
 def retract(memory: Memory, caller: Caller, reason: str | None) -> Change[Memory] | None:
     check_author(memory, caller)
     if memory.is_forgotten:
@@ -77,6 +83,8 @@ def restore(memory: Memory, caller: Caller, reason: str | None) -> Change[Memory
         raise FleetmemError("conflict", "That memory was erased, which cannot be undone.")
     if memory.status != "retracted":
         return None
+    if memory.space.annex and memory.space.annex.purpose == "skills" and not caller.has("reviewer"):
+        raise FleetmemError("forbidden", "Only a reviewer restores a revoked skill. Publish a new version.")
     if memory.trust == "rejected":
         check_lifting(caller)
         memory = memory.replace(trust="quarantined" if memory.doubt else first_trust(memory.origin))

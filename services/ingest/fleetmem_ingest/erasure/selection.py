@@ -1,12 +1,15 @@
 """Which memories an erasure covers. They are found in the log itself, however the indexes stand."""
 
 from collections.abc import AsyncIterator
+from typing import get_args
 
 from fleetmem_bus.log import decode
 from fleetmem_bus.scan import scan
 from fleetmem_contracts import subjects
 from fleetmem_contracts.events.erasures import Erasure
 from fleetmem_contracts.events.memories import Memory
+from fleetmem_contracts.events.spaces import Purpose
+from fleetmem_contracts.ids import annex_id
 from fleetmem_contracts.labels import identity
 from fleetmem_runtime.runtime import Runtime
 
@@ -15,8 +18,15 @@ async def selected(runtime: Runtime, tenant: str, erasure: Erasure) -> list[str]
     """Forgotten and superseded memories too, and the text of a revision that lost its race."""
     if erasure.memory:
         return [erasure.memory]
+    spaces = ["*"]
+    if space := erasure.space:
+        spaces = [space, *(annex_id(runtime.hasher, tenant, purpose, space) for purpose in get_args(Purpose))]
+    return [each for space in spaces for each in await _selected_in(runtime, tenant, erasure, space)]
+
+
+async def _selected_in(runtime: Runtime, tenant: str, erasure: Erasure, space: str) -> list[str]:
     found: dict[str, None] = {}
-    pattern = subjects.aggregate(Memory.aggregate, tenant, erasure.space or "*", "*")
+    pattern = subjects.aggregate(Memory.aggregate, tenant, space, "*")
     async for record in scan(runtime.log.stream, pattern, until=erasure.before):
         memory = decode(Memory, record).state
         if memory.status == "erased":
