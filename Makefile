@@ -3,7 +3,7 @@ BIN := .venv/bin
 INSTALL := $(BIN)/uv pip install --quiet --compile-bytecode --python .venv --constraint requirements.lock
 SOURCE := $(wildcard contracts/fleetmem_* libs/*/fleetmem* services/*/fleetmem_*) $(wildcard bench tools)
 
-.PHONY: run test test-install test-interop test-cluster check format generate lock install
+.PHONY: run test bench bench-mem0 test-install test-interop test-cluster check format generate lock install
 
 run: .venv/base
 	$(BIN)/fleetmem up $(ARGS)
@@ -19,6 +19,12 @@ test-interop: .venv/dev
 
 test-cluster: .venv/dev
 	$(BIN)/pytest -q --cluster $(ARGS)
+
+bench: .venv/dev
+	$(BIN)/python -m bench $(ARGS)
+
+bench-mem0: .venv/dev .venv/mem0/installed
+	$(BIN)/python -m bench --mem0 .venv/mem0/bin/python $(ARGS)
 
 check: .venv/dev
 	$(BIN)/ruff format --check .
@@ -50,4 +56,10 @@ $(BIN)/uv:
 
 .venv/dev: pyproject.toml requirements.lock | $(BIN)/uv
 	$(INSTALL) --editable . --all-extras --requirement pyproject.toml --group dev
+	@touch $@
+
+# Apart from the project's own environment, whose lock file it has no part in.
+.venv/mem0/installed: | $(BIN)/uv
+	$(BIN)/uv venv --quiet --allow-existing --python $(BIN)/python .venv/mem0
+	$(BIN)/uv pip install --quiet --python .venv/mem0 mem0ai==2.2.1 fastembed==0.10.0 spacy
 	@touch $@

@@ -1,5 +1,6 @@
 """Whether the right memories come back."""
 
+import json
 from collections.abc import Sequence
 from dataclasses import dataclass
 from statistics import fmean
@@ -8,6 +9,8 @@ from typing import Self
 from bench import notes
 from bench.agents import Agent, Json, Operator
 from bench.conversations import Conversation, Turn
+from bench.run import Run
+from fleetmem_retrieval.domain.fusion import SIGNALS
 
 
 def memory_of(turn: Turn) -> Json:
@@ -86,3 +89,37 @@ class Notebook:
         return NotesScore(
             fmean(map(bool, ranks)), fmean(ranks), fmean(believed), fmean(weak["none"]), fmean(weak["absent"])
         )
+
+
+async def conversations(run: Run) -> None:
+    async with run.operator("quality") as operator:
+        for name, each in run.sets.items():
+            chats = [await Chat.load(operator, conversation) for conversation in each]
+            run.figures.add(f"recall@10, {name}", await recall_at_ten(operator, chats))
+
+
+async def stand_alone_notes(run: Run) -> None:
+    async with run.operator("notes") as operator:
+        notebook = await Notebook.load(operator)
+        for mode in ("keyword", "vector", "hybrid"):
+            score = await notebook.score(operator, mode)
+            run.figures.add(f"recall@10, notes, {mode}", score.recall)
+            run.figures.add(f"mean reciprocal rank, notes, {mode}", score.reciprocal_rank)
+        run.figures.add("answers not marked weak", score.believed)
+        run.figures.add("queries on other subjects with only weak hits", score.unrelated_weak)
+        run.figures.add("unanswered engineering queries with only weak hits", score.absent_weak)
+
+
+async def ablation(run: Run) -> None:
+    """Without each signal in turn, and without all. These sets have no trust or importance to measure."""
+    async with run.start("ablation") as started:
+        operator = started.operator
+        sets = {name: [await Chat.load(operator, each) for each in run.sets[name]] for name in run.sets}
+        notebook = await Notebook.load(operator)
+    rows = {f"without {name}": [name] for name in SIGNALS if name not in ("trust", "importance")}
+    for row, off in {"every signal": [], **rows, "no signal": list(SIGNALS)}.items():
+        async with run.start("ablation", FLEETMEM_SIGNALS_OFF=json.dumps(off)) as started:
+            for name, chats in sets.items():
+                run.figures.add(f"recall@10, {name}, {row}", await recall_at_ten(started.operator, chats))
+            score = await notebook.score(started.operator)
+            run.figures.add(f"mean reciprocal rank, notes, {row}", score.reciprocal_rank)

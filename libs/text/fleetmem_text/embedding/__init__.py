@@ -1,6 +1,7 @@
 """Embedding, by a local ONNX model or an OpenAI-compatible endpoint."""
 
 import asyncio
+import os
 
 from fleetmem_text.embedding.port import Embedder, EmbedderUnavailable
 from fleetmem_text.embedding.store import fetch_model
@@ -19,6 +20,8 @@ async def open_embedder(settings: EmbeddingSettings) -> Embedder:
 
 
 def _open_local(settings: EmbeddingSettings) -> Embedder:
+    # Otherwise onnxruntime makes a device id, and queues reports of its use for its maker.
+    os.environ.setdefault("ORT_DISABLE_TELEMETRY", "1")
     # Imported here, off the event loop, and only by a process that runs a model.
     from fleetmem_text.embedding.local import LocalEmbedder
 

@@ -1,0 +1,63 @@
+"""`make bench`."""
+
+import asyncio
+import json
+import os
+import tempfile
+from collections.abc import Callable, Coroutine
+from pathlib import Path
+
+import click
+
+from bench import conversations, quality, speed
+from bench.figures import Figures
+from bench.run import Run
+
+PARTS: dict[str, Callable[[Run], Coroutine[None, None, None]]] = {
+    "quality": quality.conversations,
+    "speed": speed.speed,
+    "notes": quality.stand_alone_notes,
+    "ablation": quality.ablation,
+}
+_USUAL = Path("../shared/data/locomo-first5.json")
+
+
+@click.command()
+@click.argument("paths", nargs=-1, type=click.Path(exists=True, path_type=Path))
+@click.option("--part", "parts", multiple=True, type=click.Choice(PARTS), help="Default: quality and speed.")
+@click.option(
+    "--url", help="Measure this installation, in new tenants, with the operator key in FLEETMEM_KEY."
+)
+@click.option("--mem0", type=click.Path(exists=True, path_type=Path), help="A Python that has mem0.")
+@click.option("--keep", type=click.Path(file_okay=False, path_type=Path), help="Keep the loaded data here.")
+@click.option(
+    "--json", "report", type=click.Path(dir_okay=False, path_type=Path), help="Also write figures here."
+)
+def main(
+    paths: tuple[Path, ...],
+    parts: tuple[str, ...],
+    url: str | None,
+    mem0: Path | None,
+    keep: Path | None,
+    report: Path | None,
+) -> None:
+    """Measures fleetmem on PATHS: LoCoMo files, REALTALK files, or folders of them."""
+    if not paths and not _USUAL.exists() and set(parts) != {"notes"}:
+        raise click.UsageError(f"{_USUAL} is missing. Give the path of a LoCoMo or REALTALK file.")
+    if url and "FLEETMEM_KEY" not in os.environ:
+        raise click.UsageError("--url needs an operator key in FLEETMEM_KEY.")
+    try:
+        sets = {path.stem: conversations.load(path) for path in paths or filter(Path.exists, [_USUAL])}
+    except ValueError as error:
+        raise click.UsageError(str(error)) from None
+    with tempfile.TemporaryDirectory(prefix="fleetmem-bench-") as scratch:
+        target = (url, os.environ["FLEETMEM_KEY"]) if url else None
+        run = Run(Figures(), sets, keep or Path(scratch), target, mem0)
+        for part in parts or ("quality", "speed"):
+            click.secho(part, bold=True)
+            asyncio.run(PARTS[part](run))
+    if report:
+        report.write_text(json.dumps(run.figures.values, indent=2) + "\n")
+
+
+main(prog_name="python -m bench")
