@@ -3,7 +3,7 @@ BIN := .venv/bin
 INSTALL := $(BIN)/uv pip install --quiet --compile-bytecode --python .venv --constraint requirements.lock
 SOURCE := $(wildcard contracts/fleetmem_* libs/*/fleetmem* services/*/fleetmem_*) $(wildcard bench tools)
 
-.PHONY: run test bench bench-mem0 test-install test-interop test-cluster check format generate lock install
+.PHONY: run test bench bench-mem0 test-install test-interop test-cluster chaos check format generate lock install
 
 run: .venv/base
 	$(BIN)/fleetmem up $(ARGS)
@@ -25,6 +25,9 @@ bench: .venv/dev
 
 bench-mem0: .venv/dev .venv/mem0/installed
 	$(BIN)/python -m bench --mem0 .venv/mem0/bin/python $(ARGS)
+
+chaos: .venv/dev
+	$(BIN)/python -m tests.chaos $(ARGS)
 
 check: .venv/dev
 	$(BIN)/ruff format --check .
