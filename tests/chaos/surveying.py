@@ -8,6 +8,7 @@ from contextlib import aclosing, asynccontextmanager
 
 import numpy as np
 
+from fleetmem_bus.generations import ARMS, generations_of
 from fleetmem_bus.log import decode
 from fleetmem_bus.scan import scan
 from fleetmem_bus.streams import Stream
@@ -16,7 +17,6 @@ from fleetmem_contracts.events.memories import Memory
 from fleetmem_index.ports import Filter
 from fleetmem_index.settings import IndexSettings
 from fleetmem_index.stores import lexical_store, vector_store
-from fleetmem_runtime.indexes import ARMS, Generations
 from tests.chaos.history import Survey
 from tests.support.agents import Agent
 from tests.support.installation import wait_until
@@ -111,8 +111,8 @@ async def _events(cluster):
 async def serving(cluster, arm):
     """The name of the generation that serves, and its index."""
     async with cluster.nats() as client:
-        record = await Stream(client, subjects.STATE).last(subjects.of_stream(subjects.STATE, "index", arm))
-    name = Generations.model_validate_json(record.data).serving.name
+        generations, _ = await generations_of(client, arm)
+    name = generations.serving.name
     given = cluster.services["indexing"][0].options["env"]
     settings = IndexSettings(
         **{
