@@ -9,6 +9,7 @@ import click
 from fleetmem._stub import stub
 from fleetmem_contracts.limits import Limits
 from fleetmem_contracts.operations import registry
+from fleetmem_contracts.schemas.asyncapi import asyncapi
 from fleetmem_contracts.schemas.events import event_schemas
 from fleetmem_contracts.schemas.flat import Schema, input_schema, output_schema
 from fleetmem_contracts.schemas.openapi import openapi
@@ -24,6 +25,7 @@ def generated() -> dict[str, str]:
     limits = Limits.model_construct()
     documents: dict[str, object] = {
         "contracts/openapi.json": openapi(limits),
+        "contracts/asyncapi.json": asyncapi(limits),
         "contracts/mcp-tools.json": {"tools": [tool(each, limits) for each in registry().values()]},
         **{f"{_SCHEMAS}/{name}.json": _DIALECT | schema for name, schema in _schemas(limits)},
     }

@@ -105,7 +105,7 @@ class OutcomeEvent(BaseModel):
     model_config = ConfigDict(json_schema_serialization_defaults_required=True)
 
     specversion: Literal["1.0"] = "1.0"
-    id: str = Field(description="The request's id, as in the audit.")
+    id: str
     source: Literal["fleetmem"] = "fleetmem"
     type: Literal["fleetmem.outcome.v1"] = "fleetmem.outcome.v1"
     time: datetime

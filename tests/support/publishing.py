@@ -1,4 +1,4 @@
-"""Publishes to INTAKE with the installation's own NATS user, and hears the outcomes."""
+"""Makes publishers; or publishes to INTAKE with the installation's own NATS user, and hears the outcomes."""
 
 import json
 from contextlib import asynccontextmanager
@@ -7,6 +7,7 @@ from typing import Any
 
 from fleetmem_contracts import subjects
 from tests.support.agents import unique
+from tests.support.commands import fleetmem
 
 
 def event(type="fleetmem.remember.v1", id=None, **data):
@@ -43,13 +44,13 @@ async def line_of(connecting, agent):
         yield Line(client, subjects.intake(agent.tenant, agent.principal), outcomes)
 
 
-def files_holding(folder, text):
-    found = []
-    for path in folder.rglob("*"):
-        # Files come and go while it runs.
-        try:
-            if path.is_file() and text.encode() in path.read_bytes():
-                found.append(path)
-        except FileNotFoundError:
-            continue
-    return found
+def publisher_command(local, *words, status=0):
+    return json.loads(fleetmem(local.environment(), "publisher", *words, "--json", status=status).stdout)
+
+
+def add(local, agent, *options):
+    return publisher_command(local, "add", agent.principal, "--tenant", agent.tenant, *options)
+
+
+def contents(agent, **filters):
+    return [memory["content"] for memory in reversed(agent.list_memories(limit=100, **filters)["memories"])]

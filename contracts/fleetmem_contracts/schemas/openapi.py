@@ -7,6 +7,8 @@ from fleetmem_contracts.errors import HTTP_STATUS, Problem
 from fleetmem_contracts.limits import Limits
 from fleetmem_contracts.operations import registry
 from fleetmem_contracts.operations.base import Operation
+from fleetmem_contracts.publishing import STRUCTURED
+from fleetmem_contracts.schemas.asyncapi import PUBLISHING, published_schemas
 from fleetmem_contracts.schemas.flat import Schema, input_schema, output_schema
 from fleetmem_contracts.schemas.reference import facts
 
@@ -24,7 +26,10 @@ def openapi(limits: Limits, public_url: str | None = None) -> dict[str, Any]:
         "info": {"title": "fleetmem", "version": version("fleetmem"), "description": CALLING},
         "servers": [{"url": public_url or "/"}],
         "security": [{"key": []}],
-        "paths": {f"/v1/{name}": {"post": _route(each, limits)} for name, each in registry().items()},
+        "paths": {
+            **{f"/v1/{name}": {"post": _route(each, limits)} for name, each in registry().items()},
+            "/v1/events": {"post": _events_route(limits)},
+        },
         "components": {
             "securitySchemes": {"key": {"type": "http", "scheme": "bearer"}},
             "responses": {"Problem": _problem()},
@@ -42,6 +47,20 @@ def _route(operation: Operation[Any, Any], limits: Limits) -> dict[str, Any]:
         "requestBody": {"required": "required" in arguments, "content": _content(arguments)},
         "responses": {
             "200": {"description": "The result.", "content": _content(result)},
+            "default": {"$ref": "#/components/responses/Problem"},
+        },
+    }
+
+
+def _events_route(limits: Limits) -> dict[str, Any]:
+    event = {"oneOf": list(published_schemas(limits).values())}
+    return {
+        "operationId": "publish_event",
+        "description": PUBLISHING,
+        "tags": ["events"],
+        "requestBody": {"required": True, "content": _content(event, STRUCTURED)},
+        "responses": {
+            "200": {"description": "The operation's result.", "content": _content({"type": "object"})},
             "default": {"$ref": "#/components/responses/Problem"},
         },
     }

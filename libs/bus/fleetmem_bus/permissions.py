@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 from fleetmem_contracts import subjects
-from fleetmem_contracts.subjects import ACCESS, AUDIT, LOG, STATE, of_stream
+from fleetmem_contracts.subjects import ACCESS, AUDIT, DEAD, INTAKE, LOG, STATE, of_stream
 
 
 @dataclass(frozen=True)
@@ -28,13 +28,25 @@ class _Needs:
     subscribes: tuple[str, ...] = ()
 
 
+_OUTCOMES = subjects.outcome("*", "*")
 _NEEDS = {
     "gateway": _Needs(
         asks=("ingest", "redaction", "retrieval", "indexing", "audit"),
         reads=(LOG,),
-        publishes=(of_stream(ACCESS, ">"), "$JS.API.STREAM.INFO.*", "$JS.API.STREAM.LIST"),
+        publishes=(of_stream(ACCESS, ">"), _OUTCOMES, "$JS.API.STREAM.INFO.*", "$JS.API.STREAM.LIST"),
     ),
-    "ingest": _Needs(asks=("redaction",), consumes=(LOG,), erases=(LOG,), publishes=(of_stream(LOG, ">"),)),
+    "ingest": _Needs(
+        # A dead letter is replayed by the service that wrote it.
+        asks=("redaction", "retrieval", "ingest"),
+        consumes=(LOG, INTAKE, DEAD),
+        erases=(LOG, INTAKE, DEAD),
+        publishes=(
+            of_stream(LOG, ">"),
+            of_stream(ACCESS, ">"),
+            of_stream(DEAD, "*", "ingest", "*"),
+            _OUTCOMES,
+        ),
+    ),
     "redaction": _Needs(consumes=(LOG,)),
     "indexing": _Needs(asks=("redaction",), consumes=(LOG,), publishes=(of_stream(STATE, "index", "*"),)),
     "retrieval": _Needs(asks=("redaction",), consumes=(LOG,)),

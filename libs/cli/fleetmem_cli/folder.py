@@ -86,6 +86,10 @@ class DataFolder:
         return self.path / "nats"
 
     @property
+    def nats_config(self) -> Path:
+        return self.path / "nats.conf"
+
+    @property
     def instance_file(self) -> Path:
         return self.path / "instance.json"
 

@@ -21,6 +21,12 @@ class CommandSettings(BaseSettings):
         None,
         description="The data folder of the local `fleetmem up`, for it and for the commands that call it.",
     )
+    nats_port: int | None = Field(
+        None,
+        ge=1,
+        le=65_535,
+        description="Where publishers reach `fleetmem up`, on loopback. Default: a free port, kept across restarts.",
+    )
     nats_server: Path | None = Field(
         None, description="The `nats-server` that `fleetmem up` runs. Default: from PATH, or else Debian's."
     )

@@ -12,6 +12,7 @@ from starlette.responses import Response
 from starlette.routing import Route
 from starlette.types import ASGIApp
 
+from fleetmem_bus.intake import Intake
 from fleetmem_bus.streams import Stream
 from fleetmem_contracts import subjects
 from fleetmem_contracts.errors import FleetmemError
@@ -20,6 +21,7 @@ from fleetmem_gateway.domain.claims import ClaimRules
 from fleetmem_gateway.domain.sites import Sites, origin_of
 from fleetmem_gateway.door import Door
 from fleetmem_gateway.edge import Edge
+from fleetmem_gateway.events import Events
 from fleetmem_gateway.gauges import watch_streams
 from fleetmem_gateway.health import Health
 from fleetmem_gateway.issuer import Issuer
@@ -51,6 +53,7 @@ async def serve(runtime: Runtime) -> AsyncIterator[None]:
     routes = [
         Route("/mcp", mcp),
         Route("/mcp/", mcp),
+        Route("/v1/events", Events(door, bodies, Intake(runtime.client)).post, methods=["POST"]),
         Route("/v1/{name}", Rest(door, bodies).call, methods=["POST"]),
         Route("/healthz", health.alive),
         Route("/readyz", health.ready),

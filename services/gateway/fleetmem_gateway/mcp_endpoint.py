@@ -11,11 +11,11 @@ from starlette.responses import Response
 from starlette.types import Message, Receive, Scope, Send
 
 from fleetmem_contracts.callers import Caller
+from fleetmem_contracts.documents import parse_object, without_bom
 from fleetmem_contracts.errors import HTTP_STATUS, FleetmemError
 from fleetmem_contracts.operations import registry
 from fleetmem_contracts.printing import literal
 from fleetmem_gateway.bodies import Bodies
-from fleetmem_gateway.domain.documents import parse_object, without_bom
 from fleetmem_gateway.door import Door
 from fleetmem_gateway.mcp_server import EXCHANGE, Exchange, tool_server
 from fleetmem_gateway.problems import problem_headers

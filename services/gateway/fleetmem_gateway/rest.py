@@ -7,9 +7,9 @@ from pydantic_core import to_json
 from starlette.requests import Request
 from starlette.responses import Response
 
+from fleetmem_contracts.documents import parse_object
 from fleetmem_contracts.errors import FleetmemError
 from fleetmem_gateway.bodies import Bodies
-from fleetmem_gateway.domain.documents import parse_object
 from fleetmem_gateway.door import Door
 from fleetmem_gateway.problems import problem_response
 

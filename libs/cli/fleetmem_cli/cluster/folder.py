@@ -12,6 +12,7 @@ from pydantic import BaseModel, ValidationError
 from fleetmem_bus import permissions
 from fleetmem_cli.cluster.nats_config import User, configuration
 from fleetmem_cli.folder import write_private
+from fleetmem_cli.publishers.accounts import FILE_NAME, PublishersFile
 from fleetmem_contracts.errors import FleetmemError
 
 _BEGUN = {"nats", ".gitignore", "..gitignore.partial", ".secrets.json.partial"}
@@ -62,9 +63,12 @@ class SecretsFolder:
             write_private(self.path / f"{name}.env", lines.encode())
         write_private(self.path / "kustomization.yaml", _kustomization(list(environments)).encode())
         write_private(self.nats_config, nats.encode())
+        publishers = PublishersFile.beside(self.nats_config)
+        publishers.ensure()
         # Its folder is mounted in a container, whose user is another. The folder above keeps others out.
         self.nats_config.parent.chmod(0o755)
         self.nats_config.chmod(0o644)
+        publishers.path.chmod(0o644)
 
 
 def initialise(folder: SecretsFolder, hash_key: str | None) -> None:
@@ -114,6 +118,6 @@ def _environments(held: Secrets) -> dict[str, dict[str, str]]:
 def _kustomization(names: list[str]) -> str:
     """The administrator's password is deployed nowhere."""
     made = [{"name": f"fleetmem-{name}", "envs": [f"{name}.env"]} for name in names if name != "admin"]
-    made.append({"name": "fleetmem-nats-config", "files": ["nats/nats.conf"]})
+    made.append({"name": "fleetmem-nats-config", "files": ["nats/nats.conf", f"nats/{FILE_NAME}"]})
     kind = {"apiVersion": "kustomize.config.k8s.io/v1beta1", "kind": "Kustomization"}
     return json.dumps({**kind, "secretGenerator": made}, indent=2) + "\n"

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 
 from fleetmem_bus.connection import MAX_PAYLOAD
 from fleetmem_bus.permissions import Permissions
+from fleetmem_cli.publishers.accounts import accounts
 
 
 @dataclass(frozen=True)
@@ -23,13 +24,10 @@ def configuration(users: Mapping[str, User], system: User) -> str:
         "jetstream": {"sync_interval": "always", "max_file_store": 2**50},
         "authorization": {"timeout": 10},
         "system_account": "SYS",
-        "accounts": {
-            "SYS": {"users": [_user("system", system)]},
-            "FLEETMEM": {"jetstream": "enabled", "users": [_user(*each) for each in users.items()]},
-        },
     }
     lines = (f"{name}: {json.dumps(value, indent=2)}\n" for name, value in settings.items())
-    return "# Written anew by each `fleetmem cluster init`.\n" + "".join(lines)
+    logins = accounts([_user(*each) for each in users.items()], {"SYS": {"users": [_user("system", system)]}})
+    return "# Written anew by each `fleetmem cluster init`.\n" + "".join(lines) + logins
 
 
 def _user(name: str, user: User) -> dict[str, object]:

@@ -3,7 +3,6 @@
 import asyncio
 import logging
 import os
-import secrets
 import signal
 import sys
 from collections.abc import Awaitable, Callable, Sequence
@@ -12,15 +11,13 @@ from functools import partial
 from pathlib import Path
 
 from nats.aio.client import Client
-from pydantic import SecretStr
 
 from fleetmem_bus import rpc, topology
-from fleetmem_bus.connection import connect
-from fleetmem_bus.settings import BusSettings
 from fleetmem_cli.folder import DataFolder, Instance, Process, write_private
 from fleetmem_cli.settings import CommandSettings
 from fleetmem_cli.up import claim
 from fleetmem_cli.up.banner import banner
+from fleetmem_cli.up.bus import USER, LocalBus, connect_locally
 from fleetmem_cli.up.children import Child, say
 from fleetmem_cli.up.nats_server import NatsServer
 from fleetmem_contracts.errors import FleetmemError
@@ -48,7 +45,8 @@ def up(data: Path | None, port: int) -> None:
             server = NatsServer.find(settings.nats_server) or NatsServer.fetch()
             if server.weakness:
                 say(f"Warning: {server.weakness}")
-            asyncio.run(_Supervisor(folder, port, hash_key, server).run())
+            bus = LocalBus(folder, server, claim.nats_port(folder, settings.nats_port, other_than=port))
+            asyncio.run(_Supervisor(folder, port, hash_key, bus).run())
     except OSError as error:
         cause = "it is a file" if isinstance(error, FileExistsError) else error.strerror
         raise FleetmemError(
@@ -58,16 +56,15 @@ def up(data: Path | None, port: int) -> None:
 
 
 class _Supervisor:
-    def __init__(self, folder: DataFolder, port: int, hash_key: str, server: NatsServer) -> None:
+    def __init__(self, folder: DataFolder, port: int, hash_key: str, bus: LocalBus) -> None:
         self._folder = folder
-        self._server = server
+        self._bus = bus
         self._fingerprint = Hasher(hash_key).fingerprint
-        self._nats_port = claim.free_port(other_than=port)
         self._instance = Instance(
             url=f"http://{claim.HOST}:{port}",
-            nats_url=f"nats://{claim.HOST}:{self._nats_port}",
-            nats_user="fleetmem",
-            nats_password=secrets.token_hex(24),
+            nats_url=bus.url,
+            nats_user=USER,
+            nats_password=bus.password,
         )
         self._environment = {
             **os.environ,
@@ -118,23 +115,10 @@ class _Supervisor:
                 print(banner(self._instance.url, self._folder), flush=True)
 
     async def _start_bus(self, stack: AsyncExitStack) -> Client:
-        instance, file = self._instance, self._folder.path / "nats.conf"
-        address = f"{claim.HOST}:{self._nats_port}"
-        write_private(
-            file, self._server.configuration(address, instance.nats_user, instance.nats_password).encode()
-        )
-        command = [str(self._server.path), "--config", str(file), "--store_dir", str(self._folder.streams)]
-        child = Child(["nats"], command, os.environ, self._record)
+        child = self._bus.child(self._record)
         stack.push_async_callback(child.stop)
-        await self._keep(child, partial(_greets, self._nats_port))
-        settings = BusSettings(
-            nats_url=instance.nats_url,
-            nats_user=instance.nats_user,
-            nats_password=SecretStr(instance.nats_password),
-            nats_ca_file=None,
-            stream_replicas=1,
-        )
-        return await stack.enter_async_context(connect(settings))
+        await self._keep(child, self._bus.greets)
+        return await stack.enter_async_context(connect_locally(self._bus.url, self._bus.password))
 
     async def _fetch_model(self) -> None:
         command = [*_PYTHON, "fleetmem_cli.up.model"]
@@ -166,16 +150,3 @@ async def _answers(client: Client, service: str) -> bool:
     except FleetmemError:
         return False
     return True
-
-
-async def _greets(port: int) -> bool:
-    """NATS accepts clients only once it has recovered its streams."""
-    try:
-        async with asyncio.timeout(1):
-            reader, writer = await asyncio.open_connection(claim.HOST, port)
-            try:
-                return (await reader.readline()).startswith(b"INFO")
-            finally:
-                writer.close()
-    except OSError:
-        return False

@@ -12,6 +12,8 @@ from contextlib import contextmanager, suppress
 from typing import IO
 
 from fleetmem_cli.folder import DataFolder, read_key, write_private
+from fleetmem_cli.publishers.accounts import PublishersFile
+from fleetmem_cli.up.children import say
 from fleetmem_contracts.errors import FleetmemError
 
 FORMAT = 1
@@ -57,17 +59,37 @@ def hash_key(folder: DataFolder) -> str:
     return key
 
 
-def check_port(port: int) -> None:
+def check_port(port: int, chosen_by: str = "--port") -> None:
     try:
         if _soon(lambda: _free(port)):
             return
         cause = "is already in use"
     except OSError as error:
         cause = f"cannot be used ({error.strerror})"
-    raise FleetmemError("conflict", f"Port {port} {cause}; choose another with --port.")
+    raise FleetmemError("conflict", f"Port {port} {cause}; choose another with {chosen_by}.")
 
 
-def free_port(other_than: int) -> int:
+def nats_port(folder: DataFolder, given: int | None, other_than: int) -> int:
+    """The same at each start, since publishers hold the address. A copy of a running folder takes another."""
+    file = folder.path / "nats.port"
+    if given:
+        check_port(given, "FLEETMEM_NATS_PORT")
+        return given
+    with suppress(OSError, ValueError, OverflowError):
+        kept = int(file.read_bytes())
+        if kept != other_than and _soon(lambda: _free(kept)):
+            return kept
+        if PublishersFile.beside(folder.nats_config).read():
+            say(
+                f"Warning: port {kept} is in use, so publishers cannot reach NATS until a start finds it free."
+            )
+            return free_port(other_than)
+    port = free_port(other_than)
+    write_private(file, f"{port}\n".encode())
+    return port
+
+
+def free_port(other_than: int = 0) -> int:
     with socket.create_server((HOST, 0)) as listener:
         port: int = listener.getsockname()[1]
         return free_port(other_than) if port == other_than else port
@@ -92,6 +114,9 @@ def _check_format(folder: DataFolder) -> None:
             "conflict",
             f"The data folder {folder.path} was written by a later fleetmem (format {found}); upgrade this one.",
         )
+    # A migration goes here, after `backup.saving.save` has put an archive of the folder beside it.
+    if found < FORMAT:
+        raise FleetmemError("conflict", f"This fleetmem cannot open format {found}, which {folder.path} has.")
 
 
 def _end_orphans(folder: DataFolder) -> None:

@@ -11,6 +11,7 @@ from pathlib import Path
 
 from platformdirs import user_cache_path
 
+from fleetmem_cli.publishers.accounts import accounts
 from fleetmem_cli.up import debian
 from fleetmem_contracts.errors import FleetmemError
 
@@ -73,17 +74,25 @@ class NatsServer:
             return f"{self} can lose a whole stream in a crash; {_UPGRADE}"
         return None
 
-    def configuration(self, address: str, user: str, password: str) -> str:
+    def configuration(self, address: str, store: Path, user: str, password: str) -> str:
         # Left unset, the store's limit is a share of the space that was free at start, and shrinks as it fills.
         jetstream = ["max_file_store: 1024TB", *(["sync_interval: always"] * (self.version >= _SYNCS))]
+        # Given as a flag instead, it would make NATS refuse every reload.
+        jetstream.append(f"store_dir: {_quoted(store)}")
         return (
             "# Written anew by each `fleetmem up`.\n"
             f"listen: {json.dumps(address)}\n"
             "max_payload: 16MB\n"
             "max_pending: 256MB\n"
             f"jetstream {{ {', '.join(jetstream)} }}\n"
-            f"authorization {{ user: {json.dumps(user)}, password: {json.dumps(password)}, timeout: 10 }}\n"
-        )
+            "authorization { timeout: 10 }\n"
+        ) + accounts([{"user": user, "password": password}])
+
+
+def _quoted(path: Path) -> str:
+    """NATS reads `\\x` escapes, and not JSON's `\\u`."""
+    escaped = re.sub(rb"[^\w/. -]", lambda byte: b"\\x%02x" % ord(byte[0]), os.fsencode(path))
+    return f'"{escaped.decode()}"'
 
 
 def _cached() -> Path:

@@ -107,14 +107,14 @@ class Events:
             return writer, True
         if sender == EXTRACTED:
             return writer.model_copy(update={"origin": "extracted"}), True
-        stored = await self._runtime.log.last(Key, subjects.aggregate(Key.aggregate, tenant, sender))
+        log = self._runtime.log
+        stored = await log.last(Key, Key.subject(tenant, sender))
         if stored is None or stored.state.principal != principal:
             return writer, False
-        key = stored.state
-        rights = {"role": key.role, "key_id": sender, "default_space": key.default_space}
-        return writer.model_copy(update=rights), all(
-            at < end for end in (key.revoked_at, key.expires_at) if end
-        )
+        keys = stored, *await log.each(Key, [Key.subject(tenant, each) for each in stored.state.parents])
+        ends = (end for key in keys for end in (key.state.revoked_at, key.state.expires_at) if end)
+        publisher = stored.state.caller(tenant).model_copy(update={"origin": "published"})
+        return publisher, all(at < end for end in ends)
 
     def _read(self, raw: Raw, caller: Caller) -> _Reading:
         reading, limits = _Reading(), self._runtime.limits

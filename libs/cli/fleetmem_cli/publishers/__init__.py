@@ -1,0 +1,1 @@
+"""The NATS credentials of publishers, for `fleetmem up` and for a cluster alike."""
