@@ -9,6 +9,9 @@ from fleetmem_contracts.events.policies import ORIGINS, Action, FindingKind
 from fleetmem_contracts.fields import Origin, Screening, Unquoted
 from fleetmem_contracts.operations.base import Arguments, Operation, Result
 
+MAX_EXAMPLES = 100
+_Cursor = Annotated[str, Field(pattern=r"^[0-9]{1,15}(\.[0-9]{1,15}){2}$"), Screening.OPAQUE]
+
 
 class PolicyRule(Arguments):
     finding: FindingKind
@@ -46,6 +49,40 @@ class PolicyView(Result):
     set_by: str | None
 
 
+class Sweep(Arguments):
+    limit: int = Field(5_000, ge=1, le=50_000, description="The most memories to examine in this call.")
+    cursor: _Cursor | None = Field(None, description="next_cursor of the call before.")
+
+
+class PreviewPolicy(PolicyChange, Sweep):
+    pass
+
+
+class ApplyPolicy(Sweep):
+    confirm: bool = Field(False, description="Must be true, or nothing changes.")
+
+
+class Affected(Result):
+    id: str
+    findings: list[FindingKind]
+    redacted: bool
+    quarantined: bool
+    successor: str | None = Field(None, description="The redacted memory that took its place.")
+
+
+class Swept(Result):
+    """Of this call alone."""
+
+    version: int = Field(description="Of the policy in force.")
+    examined: int
+    redacted: int
+    quarantined: int
+    derived: int = Field(description="Memories derived from the redacted ones, which are erased with them.")
+    findings: dict[str, int] = Field(description="Affected memories, by finding.")
+    affected: list[Affected] = Field(description=f"The first {MAX_EXAMPLES}.")
+    next_cursor: str | None = Field(description="Call again with it, until it is null.")
+
+
 GET_POLICY = Operation(
     "get_policy",
     "What this tenant does with secrets, personal data, planted instructions and hidden characters.",
@@ -65,4 +102,27 @@ SET_POLICY = Operation(
     role="admin",
     toolset="governance",
     effect="destroys",
+)
+PREVIEW_POLICY = Operation(
+    "preview_policy",
+    "A dry run: which stored memories the policy, with these rules added, would redact or quarantine.",
+    PreviewPolicy,
+    Swept,
+    service="ingest",
+    role="admin",
+    toolset="governance",
+    effect="reads",
+    seconds=120,
+)
+APPLY_POLICY = Operation(
+    "apply_policy",
+    "Apply the policy to stored memories. One that it redacts gets a redacted successor, and is erased. "
+    "Needs confirm: true.",
+    ApplyPolicy,
+    Swept,
+    service="ingest",
+    role="admin",
+    toolset="governance",
+    effect="destroys",
+    seconds=120,
 )

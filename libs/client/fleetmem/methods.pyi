@@ -32,6 +32,16 @@ def positional(operation: Operation[Any, Any]) -> list[str]: ...
 
 class Methods:
     @_method
+    def apply_policy(
+        self,
+        *,
+        limit: int | None = ...,
+        cursor: str | None = ...,
+        confirm: bool | None = ...,
+    ) -> fleetmem_contracts.operations.policy.Swept:
+        "Apply the policy to stored memories. One that it redacts gets a redacted successor, and is erased. Needs confirm: true."
+
+    @_method
     def audit_checkpoint(
         self,
         *,
@@ -235,6 +245,17 @@ class Methods:
         all: bool | None = ...,
     ) -> fleetmem_contracts.operations.rooms.Rooms:
         "The rooms that you are in."
+
+    @_method
+    def preview_policy(
+        self,
+        *,
+        limit: int | None = ...,
+        cursor: str | None = ...,
+        rules: Sequence[Mapping[str, Any]] | None = ...,
+        reset: bool | None = ...,
+    ) -> fleetmem_contracts.operations.policy.Swept:
+        "A dry run: which stored memories the policy, with these rules added, would redact or quarantine."
 
     @_method
     def promote(

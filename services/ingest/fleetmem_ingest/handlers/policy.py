@@ -1,4 +1,4 @@
-"""Reading and changing a tenant's policy."""
+"""Reading, changing and applying a tenant's policy."""
 
 from functools import partial
 from typing import Any
@@ -6,17 +6,34 @@ from typing import Any
 from fleetmem_bus.log import Stored
 from fleetmem_contracts.errors import FleetmemError
 from fleetmem_contracts.events.policies import Policy
-from fleetmem_contracts.operations.policy import GET_POLICY, SET_POLICY, GetPolicy, PolicyView, SetPolicy
+from fleetmem_contracts.operations.policy import (
+    APPLY_POLICY,
+    GET_POLICY,
+    PREVIEW_POLICY,
+    SET_POLICY,
+    ApplyPolicy,
+    GetPolicy,
+    PolicyView,
+    PreviewPolicy,
+    SetPolicy,
+    Swept,
+)
 from fleetmem_ingest.domain import policies
 from fleetmem_ingest.journal import Journal, retrying
+from fleetmem_ingest.sweep.examination import Examiner
+from fleetmem_ingest.sweep.pages import sweep
+from fleetmem_ingest.sweep.remedy import Remedy
 from fleetmem_runtime.operations import Handler, Request
 from fleetmem_runtime.runtime import Runtime
+from fleetmem_runtime.screening import policy_of
 
 
 def handlers(runtime: Runtime) -> list[Handler[Any, Any]]:
     return [
         Handler(GET_POLICY, partial(get_policy, runtime)),
         Handler(SET_POLICY, partial(set_policy, runtime)),
+        Handler(PREVIEW_POLICY, partial(preview_policy, runtime)),
+        Handler(APPLY_POLICY, partial(apply_policy, runtime)),
     ]
 
 
@@ -41,10 +58,24 @@ async def set_policy(runtime: Runtime, request: Request[SetPolicy]) -> PolicyVie
         change = policies.set_policy(stored.state if stored else Policy(), request.arguments)
         if change is None:
             return stored
-        journal = Journal(log, request.caller.principal, request.id)
+        journal = Journal.of(log, request)
         return await log.at(Policy, await journal.append(subject, change, stored.seq if stored else 0))
 
     return _view(await retrying(attempt))
+
+
+async def preview_policy(runtime: Runtime, request: Request[PreviewPolicy]) -> Swept:
+    tenant, given = request.caller.tenant, request.arguments
+    policy = policies.amended(await policy_of(runtime.log, tenant), given)
+    return await sweep(Examiner(runtime, tenant, policy), given, None)
+
+
+async def apply_policy(runtime: Runtime, request: Request[ApplyPolicy]) -> Swept:
+    tenant, given = request.caller.tenant, request.arguments
+    if not given.confirm:
+        raise FleetmemError("confirm_required", "Nothing was changed. Call again with confirm: true.")
+    examiner = Examiner(runtime, tenant, await policy_of(runtime.log, tenant))
+    return await sweep(examiner, given, Remedy(examiner, Journal.of(runtime.log, request)))
 
 
 def _view(stored: Stored[Policy] | None) -> PolicyView:
