@@ -10,6 +10,7 @@ from fleetmem_contracts.operations.base import Operation
 import fleetmem_contracts.operations.audit
 import fleetmem_contracts.operations.dead_letters
 import fleetmem_contracts.operations.erasure
+import fleetmem_contracts.operations.importing
 import fleetmem_contracts.operations.indexes
 import fleetmem_contracts.operations.keys
 import fleetmem_contracts.operations.policy
@@ -152,6 +153,16 @@ class Methods:
         version: int | None = ...,
     ) -> fleetmem_contracts.operations.policy.PolicyView:
         "What this tenant does with secrets, personal data, planted instructions and hidden characters."
+
+    @_method
+    def import_memories(
+        self,
+        *,
+        space: str | None = ...,
+        items: Sequence[Mapping[str, Any]] | None = ...,
+        supersessions: Sequence[Mapping[str, Any]] | None = ...,
+    ) -> fleetmem_contracts.operations.importing.ImportedMemories:
+        "Store memories from a file or another product, in order, with the origin imported. Unlike remember_many, it never brings back what the space has superseded, forgotten or erased."
 
     @_method
     def index_status(

@@ -71,9 +71,7 @@ class Writer:
         space = await self.reach.space(
             old.space.name if old and not given.space else given.space, writing=True
         )
-        identity = memory_id(
-            self._runtime.hasher, space.id, given.kind, given.about, given.content, self._turn(given)
-        )
+        identity = self.identity(given, space)
         draft = drafts.doubted(
             drafts.draft(identity, space, self.caller, given, now()), self._request.quarantine
         )
@@ -94,6 +92,12 @@ class Writer:
             redactions=self._request.redactions,
             ignored=[] if stored else drafts.ignored(given, draft, memory),
             similar=looking.result() if looking and not is_late else None,
+        )
+
+    def identity(self, given: Remember, space: Space) -> str:
+        """The id that `remember` gives it. A turn without an idempotency key gets a new one each time."""
+        return memory_id(
+            self._runtime.hasher, space.id, given.kind, given.about, given.content, self._turn(given)
         )
 
     async def is_first_try(self, memory: Memory) -> bool:

@@ -55,6 +55,11 @@ class Gate:
         """Of the memories that were kept back, how many by each rule. Forgotten ones are not counted."""
         return dict(Counter(self._withheld.values()))
 
+    def uncount(self, identities: Sequence[str]) -> None:
+        """For those that a later page will count."""
+        for identity in identities:
+            self._withheld.pop(identity, None)
+
     async def find(self, identity: str) -> Judged:
         """By id, whatever its status."""
         if (judged := await self.judge(identity)) is None:

@@ -1,7 +1,7 @@
 """Pages through the lexical index, newest first, and through the gate."""
 
 import asyncio
-from collections.abc import Awaitable, Callable
+from collections.abc import Awaitable, Callable, Sequence
 from dataclasses import dataclass, replace
 
 from fleetmem_contracts.errors import FleetmemError
@@ -20,6 +20,8 @@ class Page:
     memories: list[Judged]
     next_cursor: str | None
     degraded: list[Degradation]
+    beyond: Sequence[str] = ()
+    """Ids that went through `admit`, and that belong to a later page."""
 
 
 async def newest(
@@ -43,7 +45,8 @@ async def newest(
                 matches, await asyncio.gather(*(admit(each.id) for each in matches)), strict=True
             ):
                 if (judged and (len(memories) == limit or size > _MAX_BYTES)) or examined > _MAX_EXAMINED:
-                    return Page(memories, str(before), reading.lag)
+                    beyond = [each.id for each in matches if each.order <= match.order]
+                    return Page(memories, str(before), reading.lag, beyond)
                 before, examined = match.order, examined + 1
                 if judged:
                     memories.append(judged)

@@ -48,6 +48,7 @@ async def list_memories(context: Context, request: Request[ListMemories]) -> Lis
     where = index_filter(context.indexes.vocabulary, tenant, [space.id], given, when, gate.now)
     admit = partial(gate.admit, given=given, when=when)
     page = await paging.newest(context, tenant, where, admit, given.limit, given.cursor)
+    gate.uncount(page.beyond)
     views = await gate.release(page.memories)
     return Listing(
         memories=[view for view in views if view.content is not None],

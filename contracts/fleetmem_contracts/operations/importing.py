@@ -1,0 +1,78 @@
+"""The operation behind `fleetmem import`."""
+
+from typing import Annotated, Literal
+
+from pydantic import Field, SkipValidation
+
+from fleetmem_contracts.fields import Limited, Metadata, Screening, SpaceName, Time, Token, Trust, Unquoted
+from fleetmem_contracts.operations.base import Arguments, Operation, Result
+from fleetmem_contracts.operations.writing import Refused, Remember
+
+PROVENANCE = "fleetmem_import"
+"""The key of the metadata that says where a memory came from."""
+
+
+class ImportedMemory(Remember):
+    provenance: Metadata = Field(
+        default={}, description=f"Stored as metadata.{PROVENANCE}. It has a limit of its own."
+    )
+    former_id: Token | None = Field(
+        None, description="Its id when it was exported. If the space holds that id, nothing is added."
+    )
+    returning: bool = Field(
+        False, description="Its text was superseded or expired, and is true again. Once for each key."
+    )
+
+
+class Supersession(Arguments):
+    id: Token
+    successor: Token
+    at: Time = Field(description="When the successor took its place.")
+
+
+class ImportMemories(Arguments):
+    space: SpaceName | None = Field(
+        None, description="For items that name none. Omit for your default space."
+    )
+    # As in remember_many, each item is validated and screened by itself.
+    items: Annotated[
+        list[SkipValidation[ImportedMemory]], Limited("max_batch_items"), Unquoted, Screening.OPAQUE
+    ] = Field(default=[])
+    supersessions: Annotated[list[Supersession], Limited("max_batch_items"), Unquoted, Screening.OPAQUE] = (
+        Field(default=[], description="Between memories that are already stored.")
+    )
+
+
+class Imported(Result):
+    id: str | None = Field(description="Null when it is not stored because one of its sources was forgotten.")
+    status: Literal["stored", "duplicate", "forgotten"]
+    trust: Trust | None = Field(description="Of what was stored now.")
+    redactions: dict[str, int] = Field(description="What was removed: a count for each kind.")
+
+
+class Superseded(Result):
+    id: str
+    status: Literal["superseded", "unchanged", "quarantined"] = Field(
+        description="unchanged: it was superseded before, or one of the two is forgotten."
+    )
+
+
+class ImportedMemories(Result):
+    space: str
+    results: list[Imported | Refused]
+    supersessions: list[Superseded | Refused]
+
+
+IMPORT_MEMORIES = Operation(
+    "import_memories",
+    "Store memories from a file or another product, in order, with the origin imported. Unlike remember_many, "
+    "it never brings back what the space has superseded, forgotten or erased.",
+    ImportMemories,
+    ImportedMemories,
+    service="ingest",
+    role="writer",
+    toolset="manage",
+    effect="adds",
+    idempotent=False,
+    seconds=120,
+)

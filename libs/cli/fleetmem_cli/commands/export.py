@@ -1,0 +1,34 @@
+import sys
+
+import click
+
+from fleetmem_cli.output import json_option
+
+
+@click.command("export")
+@click.option("--space", help="Default: your default space.")
+@click.option(
+    "--format",
+    "kind",
+    type=click.Choice(["jsonl", "markdown"], case_sensitive=False),
+    default="jsonl",
+    show_default=True,
+)
+@click.option(
+    "--wait",
+    type=click.FloatRange(0, 86_400),
+    default=30,
+    show_default=True,
+    metavar="SECONDS",
+    help="How long to wait for an index that lags, before failing.",
+)
+@json_option
+def command(space: str | None, kind: str, wait: float, as_json: bool) -> None:
+    """Write a space's memories, past ones too, to standard output."""
+    if as_json and kind == "markdown":
+        raise click.UsageError("Give --json or --format markdown, not both.")
+    from fleetmem_cli import gateway
+    from fleetmem_cli.files.exporting import export
+
+    with gateway.client("reader") as client:
+        export(client, space, kind == "markdown", wait, sys.stdout.buffer)

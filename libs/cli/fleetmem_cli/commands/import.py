@@ -1,0 +1,57 @@
+import io
+import sys
+from contextlib import nullcontext
+from typing import Literal
+
+import click
+
+from fleetmem_cli.output import json_option, show
+
+
+def _text_encoding(_: click.Context, __: click.Parameter, name: str | None) -> str | None:
+    try:
+        return name and io.TextIOWrapper(io.BytesIO(), name).encoding
+    except LookupError:
+        raise click.BadParameter("Not a known encoding. Examples: utf-8, cp1251, shift_jis.") from None
+
+
+@click.command("import")
+@click.argument("files", metavar="FILE...", nargs=-1, required=True)
+@click.option("--space", help="Where the memories go. Default: your default space.")
+@click.option("--dry-run", is_flag=True, help="Read and check the files, and send nothing.")
+@click.option(
+    "--format",
+    "kind",
+    type=click.Choice(["json", "csv", "markdown"], case_sensitive=False),
+    help="Default: recognised.",
+)
+@click.option("--encoding", callback=_text_encoding, help="Such as cp1251. Default: recognised.")
+@click.option(
+    "--dates",
+    type=click.Choice(["dmy", "mdy"], case_sensitive=False),
+    help="How to read 01/02/2026, where no other date in the file shows it.",
+)
+@json_option
+def command(
+    files: tuple[str, ...],
+    space: str | None,
+    dry_run: bool,
+    kind: str | None,
+    encoding: str | None,
+    dates: Literal["dmy", "mdy"] | None,
+    as_json: bool,
+) -> None:
+    """Import memories from an export, CSV or Markdown notes.
+
+    It reads exports of fleetmem, mem0, remem-mcp, MentisDB and the reference MCP memory server. FILE may be -
+    for standard input. A second run adds nothing. If a row is bad, the rest go in, and the exit status is 1.
+    """
+    from fleetmem_cli import gateway
+    from fleetmem_cli.files.importing import import_files
+    from fleetmem_cli.files.loading import Options
+
+    with nullcontext() if dry_run else gateway.client() as client:
+        result = import_files(client, files, space, Options(kind, encoding, dates))
+    unsaid = {name: value for name, value in result.items() if value and name not in ("warnings", "problems")}
+    show(result if as_json else unsaid, as_json)
+    sys.exit(1 if result["failed"] else 0)

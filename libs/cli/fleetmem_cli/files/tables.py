@@ -1,0 +1,112 @@
+"""CSV, and its relatives with semicolons, tabs or bars."""
+
+import csv
+from collections import deque
+from collections.abc import Iterator
+from dataclasses import dataclass
+from itertools import islice
+
+from fleetmem_cli.files import products
+from fleetmem_cli.files.dates import Dates
+from fleetmem_cli.files.rows import Entry, Fault, Fields, folded
+from fleetmem_cli.files.text import MAX_ROW, TOO_LONG, Text
+from fleetmem_contracts.errors import FleetmemError
+
+_DELIMITERS = ",;\t|"
+_NO_DELIMITER = "\x1f"
+_HEADER_WITHIN = 50
+_MAX_HEADER = 2**16
+_USUAL = {folded(name) for name in (*products.CONTENT, *products.OCCURRED, "id", "kind", "tags", "about")}
+
+
+@dataclass(frozen=True)
+class Header:
+    line: int
+    delimiter: str
+    names: list[str]
+
+    @property
+    def likelihood(self) -> tuple[bool, int]:
+        """A title above the header may well say "Notes"."""
+        names = set(map(folded, self.names))
+        return "content" in names, len(names & _USUAL) + (len(self.names) > 1)
+
+
+def header_of(text: Text) -> Header | None:
+    found = []
+    for number, line in islice((each for each in text.lines() if each[1].strip()), _HEADER_WITHIN):
+        for delimiter in _DELIMITERS:
+            cells = next(csv.reader([line[:_MAX_HEADER]], delimiter=delimiter, skipinitialspace=True), [])
+            names = [cell.strip() for cell in cells]
+            whole = len(names) > 1 or not any(each in line for each in _DELIMITERS)
+            if whole and any(folded(name) in products.CONTENT for name in names):
+                # With one column, a comma is part of the text.
+                found.append(Header(number, delimiter if len(names) > 1 else _NO_DELIMITER, names))
+    return max(found, key=lambda header: header.likelihood, default=None)
+
+
+def read(text: Text, dates: Dates) -> Iterator[Entry]:
+    if (header := header_of(text)) is None:
+        raise FleetmemError(
+            "invalid", f"None of the first {_HEADER_WITHIN} lines is a header with a column called content."
+        )
+    names = _distinct(header)
+    # One column holds the text. Where it is empty, another with a likely name does not stand in for it.
+    content = next(name for wanted in products.CONTENT for name in names if folded(name) == wanted)
+    names = ["content" if name == content else name for name in names]
+    for line, cells in _records(text, header):
+        if isinstance(cells, Fault):
+            yield line, cells
+        elif any(cells[len(names) :]):
+            yield (
+                line,
+                Fault(f"{len(cells)} cells under {len(names)} columns. Put the text in double quotes."),
+            )
+        elif any(cells) and list(map(folded, cells)) != list(map(folded, header.names)):
+            record = dict(zip(names, cells, strict=False))
+            try:
+                yield from ((line, row) for row in products.plain(Fields(record, dates), ("content",)))
+            except Fault as fault:
+                yield line, fault
+
+
+def _distinct(header: Header) -> list[str]:
+    names = [name or f"column {position}" for position, name in enumerate(header.names, 1)]
+    first: dict[str, int] = {}
+    for position, name in enumerate(names, 1):
+        if (other := first.setdefault(folded(name) or name, position)) != position:
+            raise FleetmemError(
+                "invalid", f"Line {header.line}: columns {other} and {position} have one name. Rename one."
+            )
+    return names
+
+
+def _records(text: Text, header: Header) -> Iterator[tuple[int, list[str] | Fault]]:
+    """A quote that is never closed spoils one row: the lines that it swallowed are read again."""
+    source = islice(text.lines(), header.line, None)
+    again: deque[tuple[int, str]] = deque()
+    taken: list[tuple[int, str]] = []
+
+    def feed() -> Iterator[str]:
+        size = 0
+        while numbered := again.popleft() if again else next(source, None):
+            size = (size if taken else 0) + len(numbered[1])
+            taken.append(numbered)
+            if size > MAX_ROW:
+                raise csv.Error
+            yield numbered[1]
+
+    csv.field_size_limit(MAX_ROW)
+    while True:
+        try:
+            for cells in csv.reader(feed(), delimiter=header.delimiter, skipinitialspace=True, strict=True):
+                yield taken[0][0], [cell.strip() for cell in cells]
+                taken.clear()
+        except csv.Error:
+            line, first = taken[0]
+            unbalanced = 'A quoted cell does not end at its closing quote. Write a quote inside one as "".'
+            yield line, Fault(TOO_LONG if len(first) > MAX_ROW else unbalanced)
+            again.extendleft(reversed(taken[1:]))
+            taken.clear()
+        else:
+            return

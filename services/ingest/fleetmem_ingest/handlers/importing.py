@@ -1,0 +1,128 @@
+"""Importing. What a space already knows of a text wins over what a file says of it."""
+
+from dataclasses import replace
+from functools import partial
+from typing import Any, Literal
+
+from fleetmem_contracts.errors import FleetmemError
+from fleetmem_contracts.events.memories import Memory
+from fleetmem_contracts.events.spaces import Space
+from fleetmem_contracts.operations.base import Arguments
+from fleetmem_contracts.operations.importing import (
+    IMPORT_MEMORIES,
+    PROVENANCE,
+    Imported,
+    ImportedMemories,
+    ImportedMemory,
+    ImportMemories,
+    Superseded,
+    Supersession,
+)
+from fleetmem_ingest.batches import each_memory, or_refused
+from fleetmem_ingest.domain import memories
+from fleetmem_ingest.domain.changes import Change
+from fleetmem_ingest.writer import Writer
+from fleetmem_runtime.operations import Handler, Request
+from fleetmem_runtime.reach import Reach
+from fleetmem_runtime.runtime import Runtime
+
+
+class _Key(Arguments):
+    """All that is claimed, so that a row which was edited, or is sent to another space, is no conflict."""
+
+    idempotency_key: str | None = None
+
+
+def handlers(runtime: Runtime) -> list[Handler[Any, Any]]:
+    return [Handler(IMPORT_MEMORIES, partial(import_memories, runtime))]
+
+
+async def import_memories(runtime: Runtime, request: Request[ImportMemories]) -> ImportedMemories:
+    request = replace(request, caller=request.caller.model_copy(update={"origin": "imported"}))
+    given, writer = request.arguments, Writer(runtime, request)
+    space = await writer.reach.space(given.space, writing=True)
+    unparsed: list[object] = list(given.items)
+    items = [
+        item | {"space": item.get("space") or space.name} if isinstance(item, dict) else item
+        for item in unparsed
+    ]
+    return ImportedMemories(
+        space=space.name,
+        results=await each_memory(runtime, request, ImportedMemory, items, _store),
+        supersessions=[await or_refused(_supersede(writer, each)) for each in given.supersessions],
+    )
+
+
+async def _store(runtime: Runtime, request: Request[ImportedMemory]) -> Imported:
+    given = request.arguments
+    space = await Reach(runtime, request.caller).space(given.space, writing=True)
+    # Any other memory is known by its text, and needs no claim.
+    keyed = given.idempotency_key and (given.kind == "message" or given.returning)
+    key = _Key(idempotency_key=f"import {space.id} {given.idempotency_key}" if keyed else None)
+    writer = Writer(runtime, Request(request.caller, request.id, key, request.redactions, request.quarantine))
+    if present := await _present(writer, space, given):
+        return _not_stored(present.id, "forgotten" if present.is_forgotten else "duplicate")
+    sources = [source for identity in given.sources if (source := await _found(writer, identity))]
+    if any(source.is_forgotten for source in sources):
+        return _not_stored(None, "forgotten")
+    metadata = given.metadata | ({PROVENANCE: given.provenance} if given.provenance else {})
+    result = await writer.remember(
+        given.model_copy(update={"metadata": metadata, "sources": [source.id for source in sources]})
+    )
+    if result.status == "duplicate":
+        return _not_stored(result.id, "duplicate")
+    return Imported(id=result.id, status="stored", trust=result.trust, redactions=result.redactions)
+
+
+def _not_stored(identity: str | None, status: Literal["duplicate", "forgotten"]) -> Imported:
+    return Imported(id=identity, status=status, trust=None, redactions={})
+
+
+async def _present(writer: Writer, space: Space, given: ImportedMemory) -> Memory | None:
+    """What the space holds of it, if that stands in its way."""
+    former = await _found(writer, given.former_id) if given.former_id else None
+    if former and former.space.id == space.id:
+        return former
+    present = await _found(writer, writer.identity(given, space))
+    return present if present and (present.is_forgotten or not given.returning) else None
+
+
+async def _found(writer: Writer, identity: str) -> Memory | None:
+    memory = (await writer.memories.load(writer.caller.tenant, identity)).memory
+    return memory if memory and await writer.reach.includes(memory.space) else None
+
+
+async def _supersede(writer: Writer, given: Supersession) -> Superseded:
+    old, new = await writer.find(given.id), await writer.find(given.successor)
+    if old.space.id != new.space.id:
+        raise FleetmemError("invalid", "successor: must be in the same space.")
+    if old.id == new.id or old.is_forgotten or new.is_forgotten:
+        return Superseded(id=old.id, status="unchanged")
+    await writer.reach.space(old.space.name, writing=True)
+    is_due = not old.superseded_by and not await _came_back_from(writer, old, new)
+    if is_due and old.trust == "quarantined":
+        return Superseded(id=old.id, status="quarantined")
+    if is_due:
+        old = await writer.change(
+            old.id, lambda it: memories.supersede(it, writer.caller, new.id, given.at, None)
+        )
+    if old.superseded_by == new.id and not new.supersedes:
+        await writer.change(new.id, partial(_naming, old, writer.caller.principal))
+    return Superseded(id=old.id, status="superseded" if is_due else "unchanged")
+
+
+async def _came_back_from(writer: Writer, old: Memory, new: Memory) -> bool:
+    """Whether `new` superseded it before, and its text has returned since."""
+    memory = old
+    while memory.earlier and (loaded := await writer.memories.earlier(memory)) and loaded.memory:
+        memory = loaded.memory
+        if memory.superseded_by == new.id:
+            return True
+    return False
+
+
+def _naming(old: Memory, author: str, new: Memory) -> Change[Memory] | None:
+    """A successor names the first memory that it replaced."""
+    if new.supersedes or new.is_forgotten or new.author != author:
+        return None
+    return Change("confirmed", new.replace(supersedes=old.id))
