@@ -3,12 +3,10 @@
 import asyncio
 import os
 import signal
-from contextlib import suppress
 
 import pytest
 
 from fleetmem_cli.folder import DataFolder
-from fleetmem_cli.up.children import Child
 from fleetmem_cli.up.nats_server import NatsServer
 from tests.support.commands import fleetmem
 from tests.support.installation import Installation, gone, wait_until
@@ -79,15 +77,12 @@ def test_no_child_outlives_it_and_the_same_command_recovers(own, number):
     assert own.admin_key == key
 
 
-async def test_a_stop_is_not_lost_when_a_readiness_probe_swallows_it():
-    async def ready():
-        starting.cancel()
-        with suppress(asyncio.CancelledError):
+async def test_a_stop_that_comes_with_a_reply_is_not_lost(own):
+    async with own.nats() as client:
+        asking = asyncio.create_task(client.request("$JS.API.INFO", timeout=30))
+        while not client._resp_map:  # noqa: ASYNC110 (only nats-py's own future can time this)
             await asyncio.sleep(0)
-        return True
-
-    child = Child(["sleeper"], ["sleep", "60"], os.environ, lambda *_: None)
-    starting = asyncio.create_task(child.start(ready))
-    await asyncio.wait([starting])
-    await child.stop()
-    assert starting.cancelled()
+        (reply,) = client._resp_map.values()
+        reply.add_done_callback(lambda _: asking.cancel())
+        await asyncio.wait([asking])
+    assert asking.cancelled()

@@ -3,11 +3,13 @@
 import asyncio
 import logging
 import ssl
-from collections.abc import AsyncIterator
-from contextlib import asynccontextmanager, suppress
+from collections.abc import AsyncIterator, Iterator
+from contextlib import asynccontextmanager, contextmanager, suppress
+from typing import Any
 
 import nats.errors
 from nats.aio.client import Client
+from nats.aio.msg import Msg
 
 from fleetmem_bus.settings import BusSettings
 from fleetmem_contracts import subjects
@@ -21,7 +23,24 @@ _CONNECT_SECONDS = 20
 _PUBLISHED = subjects.of_stream(subjects.INTAKE, "").encode()
 
 
+@contextmanager
+def cancellable() -> Iterator[None]:
+    """For nats-py's waits: Python 3.11's `wait_for` drops a cancellation that comes with the answer."""
+    task = asyncio.current_task()
+    assert task
+    before = task.cancelling()
+    try:
+        yield
+    finally:
+        if task.cancelling() > before:
+            raise asyncio.CancelledError
+
+
 class _Client(Client):
+    async def request(self, *arguments: Any, **options: Any) -> Msg:
+        with cancellable():
+            return await super().request(*arguments, **options)
+
     async def _process_msg(self, sid: int, subject: bytes, reply: bytes, data: bytes, headers: bytes) -> None:
         # nats-py takes a `Status` header for the server's word, and a malformed one ends its read loop.
         # So it never sees a publisher's headers: `Intake` reads those.

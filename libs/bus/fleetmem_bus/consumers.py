@@ -13,6 +13,7 @@ from nats.aio.msg import Msg
 from nats.js import JetStreamContext
 from opentelemetry.trace import SpanKind
 
+from fleetmem_bus.connection import cancellable
 from fleetmem_bus.streams import Record, Stream
 from fleetmem_contracts.errors import FleetmemError
 from fleetmem_telemetry.metrics import Gauge, Timer
@@ -88,7 +89,7 @@ class Consumer:
     async def _fetch(self, subscription: JetStreamContext.PullSubscription) -> list[Msg]:
         """Waits for one message, then takes what else is there: a plain fetch would wait for a full batch."""
         messages: list[Msg] = []
-        with suppress(TimeoutError):
+        with suppress(TimeoutError), cancellable():
             messages += await subscription.fetch(1, timeout=2)
             waiting = messages[0].metadata.num_pending
             if self.linger and waiting < self.batch:

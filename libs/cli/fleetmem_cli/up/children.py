@@ -27,12 +27,6 @@ def say(line: str) -> None:
         print(line, file=sys.stderr, flush=True)
 
 
-def _honour_cancellation() -> None:
-    """nats-py uses `wait_for`, which in Python 3.11 drops a cancellation that comes with the answer."""
-    if (task := asyncio.current_task()) and task.cancelling():
-        raise asyncio.CancelledError
-
-
 @dataclass
 class Child:
     roles: Sequence[str]
@@ -56,9 +50,7 @@ class Child:
         for attempt, pause in enumerate(_PAUSES, 1):
             await self._spawn()
             while not self._ended.done():
-                is_ready = await ready()
-                _honour_cancellation()
-                if is_ready:
+                if await ready():
                     return
                 await asyncio.wait([self._ended], timeout=0.05)
             if attempt == len(_PAUSES) or (self._ended.result() > 0 and attempt >= attempts):
