@@ -2,16 +2,9 @@ import json
 
 import pytest
 
-from tests.support.installation import wait_until
-
 
 def contents(result, key="hits"):
     return [each["content"] for each in result[key]]
-
-
-def current(agent, **arguments):
-    """A recall once both indexes have caught up."""
-    return wait_until(lambda: not (found := agent.recall(**arguments))["degraded"] and found, 120)
 
 
 @pytest.mark.parametrize(
@@ -41,14 +34,14 @@ def test_names_and_queries_are_plain_text(agent):
 def test_the_end_of_a_long_text_is_found_by_meaning_and_shown(agent):
     filler = " ".join(f"Quarterly report {n} lists revenue by region and product line." for n in range(300))
     agent.remember(content=f"{filler} The spare key is kept in the greenhouse.")
-    [hit] = current(agent, query="where is the backup for the door?", mode="vector", max_tokens=600)["hits"]
+    [hit] = agent.current(query="where is the backup for the door?", mode="vector", max_tokens=600)["hits"]
     assert "The spare key is kept in the greenhouse." in hit["content"]
     assert hit["cut"]
 
 
 def test_an_unrelated_query_gets_only_weak_hits(agent):
     agent.remember_many(items=[{"content": f"Postgres replica {n} is vacuumed nightly."} for n in range(10)])
-    assert all(hit["weak"] for hit in current(agent, query="sourdough hydration")["hits"])
+    assert all(hit["weak"] for hit in agent.current(query="sourdough hydration")["hits"])
     assert not agent.recall(query="when is the replica vacuumed?")["hits"][0]["weak"]
 
 
@@ -93,7 +86,7 @@ def test_both_arms_take_the_same_filters(agent, mode):
         "session": "s",
         "since": "2026-03-01",
     }
-    assert contents(current(agent, query="cache rule", mode=mode, **filters)) == ["cache rule 0"]
+    assert contents(agent.current(query="cache rule", mode=mode, **filters)) == ["cache rule 0"]
     assert contents(agent.list_memories(**filters), "memories") == ["cache rule 0"]
     assert agent.recall(query="cache rule", mode=mode, author="someone")["hits"] == []
 
@@ -112,6 +105,6 @@ def test_a_listing_pages_newest_first_without_gaps(agent):
 
 def test_explain_adds_up_to_the_score(agent):
     agent.remember(content="Deploys are frozen on Fridays.")
-    [hit] = current(agent, query="frozen deploys", explain=True)["hits"]
+    [hit] = agent.current(query="frozen deploys", explain=True)["hits"]
     assert hit["matched_by"] == ["keyword", "vector"]
     assert sum(signal["contribution"] for signal in hit["explain"]) == pytest.approx(hit["score"], abs=1e-4)

@@ -1,6 +1,7 @@
 """Callers of a running fleetmem, over plain REST: nothing is retried, and nothing is added to a request."""
 
 import secrets
+import time
 from dataclasses import dataclass, field
 from functools import cache, partial
 
@@ -52,6 +53,14 @@ class Agent:
         response = self.post(operation, **arguments)
         assert response.is_error, f"{operation} was not refused: {response.text[:2000]}"
         return {**response.json(), "status": response.status_code}
+
+    def current(self, **arguments):
+        """A recall once every index that it uses has caught up."""
+        deadline = time.monotonic() + 120
+        while (recalled := self.recall(**arguments))["degraded"]:
+            assert time.monotonic() < deadline, recalled["degraded"]
+            time.sleep(0.05)
+        return recalled
 
     def __getattr__(self, name):
         if name not in registry():

@@ -103,11 +103,12 @@ class Signal(Result):
     contribution: float = Field(description="What it adds to the score.")
 
 
-class Excerpt(MemoryView):
+class Shortenable(Result):
+    content: str | None
     cut: bool = Field(False, description="Shortened to fit; get_memory has the whole.")
 
 
-class Hit(Excerpt):
+class Hit(Shortenable, MemoryView):
     score: float
     matched_by: list[Arm]
     weak: bool = Field(description="Probably unrelated to the query.")

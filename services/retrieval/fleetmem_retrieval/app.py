@@ -9,6 +9,7 @@ from fleetmem_retrieval.arms import IndexReader
 from fleetmem_retrieval.comparisons import Comparisons
 from fleetmem_retrieval.context import Context
 from fleetmem_retrieval.settings import RetrievalSettings
+from fleetmem_retrieval.usefulness import RatingsCache
 from fleetmem_runtime.indexes import shared_indexes
 from fleetmem_runtime.operations import handlers_in, serving
 from fleetmem_runtime.runtime import Runtime
@@ -24,6 +25,7 @@ async def serve(runtime: Runtime) -> AsyncIterator[None]:
         indexes,
         IndexReader(log, indexes, "keyword", settings),
         IndexReader(log, indexes, "vector", settings),
+        RatingsCache(runtime.log),
     )
     async with (
         runtime.background(context.lexical.run(), context.vector.run()),

@@ -3,9 +3,9 @@
 from collections.abc import Callable, Sequence
 from typing import TypeVar
 
-from fleetmem_contracts.operations.reading import Excerpt
+from fleetmem_contracts.operations.reading import Shortenable
 
-ExcerptT = TypeVar("ExcerptT", bound=Excerpt)
+ItemT = TypeVar("ItemT", bound=Shortenable)
 
 _TEXT_BYTES = 3
 _STRUCTURE_BYTES = 4
@@ -15,8 +15,8 @@ _CUT = "[…]"
 
 
 def fit(
-    items: Sequence[ExcerptT], tokens: int, focus: Callable[[ExcerptT, int], int] = lambda *_: 0
-) -> list[ExcerptT]:
+    items: Sequence[ItemT], tokens: int, focus: Callable[[ItemT, int], int] = lambda *_: 0
+) -> list[ItemT]:
     """Cuts the longest, then drops the last. The first is always given, if need be with all the budget as text.
 
     `focus(item, width)` is the place in its content on which an excerpt of about that width is centred.
@@ -35,11 +35,15 @@ def fit(
     ]
 
 
-def _frame(item: Excerpt) -> int:
+def size(item: Shortenable) -> int:
+    return _frame(item) + _text(item)
+
+
+def _frame(item: Shortenable) -> int:
     return len(item.model_dump_json(exclude={"content", "tags", "metadata"}).encode()) // _STRUCTURE_BYTES + 1
 
 
-def _text(item: Excerpt) -> int:
+def _text(item: Shortenable) -> int:
     return len(item.model_dump_json(include={"content", "tags", "metadata"}).encode()) // _TEXT_BYTES + 1
 
 
@@ -52,20 +56,20 @@ def _share(needs: Sequence[int], tokens: int) -> int:
     return max(needs, default=0)
 
 
-def _cut(item: ExcerptT, tokens: int, focus: Callable[[ExcerptT, int], int]) -> ExcerptT:
+def _cut(item: ItemT, tokens: int, focus: Callable[[ItemT, int], int]) -> ItemT:
     content = item.content or ""
     cut = item.model_copy(update={"content": "", "cut": True})
     bulky: tuple[dict[str, object], ...] = ({"metadata": {}}, {"tags": []})
     for emptied in bulky:
-        if _text(cut) > tokens // 2:
+        if emptied.keys() <= dict(cut).keys() and _text(cut) > tokens // 2:
             cut = cut.model_copy(update=emptied)
     width = tokens * _TEXT_BYTES
     centre = focus(item, width * 2 // 3) if len(content) > width // 4 else 0
     while True:
         cut.content = _window(content, centre, width) if item.content is not None else None
-        if (size := _text(cut)) <= tokens or width <= 1:
+        if (taken := _text(cut)) <= tokens or width <= 1:
             return cut
-        width = max(min(width, len(content)) * tokens // size - 1, 1)
+        width = max(min(width, len(content)) * tokens // taken - 1, 1)
 
 
 def _window(text: str, centre: int, width: int) -> str:

@@ -4,6 +4,7 @@ import asyncio
 from functools import partial
 from typing import Any
 
+from fleetmem_contracts import recall_ids
 from fleetmem_contracts.operations.reading import RECALL, Hit, Recall, Recalled
 from fleetmem_retrieval.context import Context
 from fleetmem_retrieval.domain.budget import fit
@@ -50,7 +51,9 @@ async def recall(context: Context, request: Request[Recall]) -> Recalled:
     is_short = sum(len(hit.content or "") for hit in hits) < _INLINE_CHARACTERS
     fitted = fitting() if is_short else await asyncio.to_thread(fitting)
     return Recalled(
-        recall_id=request.id,
+        recall_id=recall_ids.issue(
+            context.runtime.hasher, request.caller, request.id, gate.now, (hit.id for hit in fitted)
+        ),
         hits=fitted,
         spaces=[space.name for space in spaces],
         degraded=search.degraded,

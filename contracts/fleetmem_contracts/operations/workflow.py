@@ -1,0 +1,114 @@
+"""Operations for the start and the end of an agent's work."""
+
+from datetime import datetime
+from typing import Annotated, Literal
+
+from pydantic import Field
+
+from fleetmem_contracts.fields import (
+    Content,
+    Kind,
+    Limited,
+    Name,
+    Query,
+    SpaceName,
+    Spaces,
+    Tags,
+    Token,
+    Trust,
+    Unquoted,
+)
+from fleetmem_contracts.operations.base import Arguments, Operation
+from fleetmem_contracts.operations.reading import Degradation, Served, Shortenable
+from fleetmem_contracts.operations.writing import IdempotencyKey, Remembered
+
+_Points = Annotated[list[Content], Limited("max_tags"), Unquoted]
+
+
+class Brief(Arguments):
+    spaces: Spaces = Field(default=[], description="Omit for your default space.")
+    focus: Query | None = Field(None, description="What you are about to work on.")
+    max_tokens: int = Field(2_000, ge=1, le=20_000)
+
+
+class Note(Shortenable):
+    """A memory in brief."""
+
+    id: str
+    space: str
+    kind: Kind
+    about: str | None
+    author: str
+    trust: Trust
+    occurred_at: datetime
+
+
+class Briefing(Served):
+    handoff: Note | None = Field(description="The last one.")
+    relevant: list[Note] = Field(description="To the focus.")
+    standing: list[Note] = Field(
+        description="Facts, preferences, decisions and lessons, most important first."
+    )
+    recent: list[Note]
+    spaces: list[str]
+    degraded: list[Degradation]
+    withheld: dict[str, int]
+    truncated: bool
+
+
+class _Entry(Arguments):
+    space: SpaceName | None = Field(None, description="Omit for your default space.")
+    tags: Tags = Field(default=[])
+    about: Name | None = Field(None, description="The person or thing it concerns.")
+    session: Name | None = None
+    idempotency_key: IdempotencyKey = None
+
+
+class Handoff(_Entry):
+    task: Content = Field(description="What the work is.")
+    status: Literal["in_progress", "blocked", "done"] = "in_progress"
+    progress: Content | None = Field(None, description="What is done so far.")
+    decisions: _Points = Field(default=[])
+    files: _Points = Field(default=[], description="Those that matter.")
+    next_steps: _Points = Field(default=[])
+
+
+class RecordDecision(_Entry):
+    decision: Content
+    context: Content | None = Field(None, description="What called for it.")
+    alternatives: _Points = Field(default=[], description="What was turned down, and why.")
+    consequences: _Points = Field(default=[])
+    supersedes: Token | None = Field(None, description="The id of the decision that this replaces.")
+
+
+BRIEFING = Operation(
+    "briefing",
+    "What to know as you start: the last handoff, standing facts and recent work, within a token budget.",
+    Brief,
+    Briefing,
+    service="retrieval",
+    role="reader",
+    toolset="core",
+    effect="reads",
+    seconds=30,
+)
+HANDOFF = Operation(
+    "handoff",
+    "Leave the state of your work for whoever goes on with it. The next briefing opens with it.",
+    Handoff,
+    Remembered,
+    service="ingest",
+    role="writer",
+    toolset="workflow",
+    effect="adds",
+)
+RECORD_DECISION = Operation(
+    "record_decision",
+    "Remember a decision with its reasons, so that it is not argued again.",
+    RecordDecision,
+    Remembered,
+    service="ingest",
+    role="writer",
+    toolset="workflow",
+    effect="adds",
+)

@@ -1,0 +1,117 @@
+"""`briefing`."""
+
+import asyncio
+from functools import partial
+from itertools import chain, zip_longest
+from typing import Any
+
+from fleetmem_contracts.fields import Kind
+from fleetmem_contracts.operations.reading import Degradation, Filters, MemoryView, Recall
+from fleetmem_contracts.operations.workflow import BRIEFING, Brief, Briefing, Note
+from fleetmem_index.ports import Filter, Match
+from fleetmem_retrieval import paging
+from fleetmem_retrieval.arms import StageFailed
+from fleetmem_retrieval.context import Context
+from fleetmem_retrieval.domain.budget import fit, size
+from fleetmem_retrieval.domain.filters import index_filter
+from fleetmem_retrieval.gate import Gate, Judged
+from fleetmem_retrieval.search import Search
+from fleetmem_runtime.operations import Handler, Request
+
+_STANDING: list[Kind] = ["fact", "preference", "decision", "lesson"]
+_RECENT: list[Kind] = ["note", "error", "task", "summary", "checkpoint"]
+_STANDING_WEIGHED = 2_000
+_TOKENS_EACH = 100
+_FRAME_TOKENS = 60
+"""Of the answer itself, without its memories."""
+
+
+def handlers(context: Context) -> list[Handler[Any, Any]]:
+    return [Handler(BRIEFING, partial(briefing, context))]
+
+
+async def briefing(context: Context, request: Request[Brief]) -> Briefing:
+    given, gate = request.arguments, Gate(context.runtime, request.caller)
+    spaces = [await gate.reach.space(name) for name in dict.fromkeys(given.spaces) or [None]]
+    sections = _Sections(context, gate, [space.id for space in spaces])
+    most = min(2 * given.max_tokens // _TOKENS_EACH + 1, 100)
+    handoff, relevant, standing, recent = await asyncio.gather(
+        sections.newest(["handoff"], 1),
+        sections.relevant(given.focus, most),
+        sections.standing(most),
+        sections.newest(_RECENT, most),
+    )
+    # The sections take turns, so that a small budget has the best of each.
+    turns = {view.id: view for view in chain(handoff, *zip_longest(relevant, standing, recent)) if view}
+    notes = [Note.model_validate(dict(view)) for view in turns.values()]
+    tokens, first = max(given.max_tokens - _FRAME_TOKENS, 1), len(handoff)
+    fitted = fit(notes[:first], max(tokens // 2, min(tokens, 2 * _TOKENS_EACH)) if notes[first:] else tokens)
+    spare = tokens - sum(map(size, fitted))
+    if spare >= 2 * _TOKENS_EACH or not fitted:
+        fitted += fit(notes[first:], spare)
+    left = {note.id: note for note in fitted}
+
+    def take(views: list[MemoryView]) -> list[Note]:
+        return [left.pop(view.id) for view in views if view.id in left]
+
+    return Briefing(
+        handoff=next(iter(take(handoff)), None),
+        relevant=take(relevant),
+        standing=take(standing),
+        recent=take(recent),
+        spaces=[space.name for space in spaces],
+        degraded=list({each.stage: each for each in sections.degraded}.values()),
+        withheld=gate.withheld,
+        truncated=len(fitted) < len(notes)
+        or most in (len(standing), len(recent))
+        or any(note.cut for note in fitted),
+    )
+
+
+def _weight(match: Match) -> float:
+    return float(match.facts["importance"]) + {"verified": 0.1, "candidate": -0.3}.get(
+        str(match.facts["trust"]), 0
+    )
+
+
+class _Sections:
+    def __init__(self, context: Context, gate: Gate, spaces: list[str]) -> None:
+        self._context = context
+        self._gate = gate
+        self._spaces = spaces
+        self.degraded: list[Degradation] = []
+
+    async def newest(self, kinds: list[Kind], limit: int) -> list[MemoryView]:
+        gate, filters = self._gate, Filters(kinds=kinds)
+        admit = partial(gate.admit, given=filters, when="true")
+        page = await paging.newest(self._context, gate.caller.tenant, self._where(filters), admit, limit)
+        self.degraded += page.degraded
+        return await self._released(page.memories)
+
+    async def standing(self, limit: int) -> list[MemoryView]:
+        """The weightiest of the latest."""
+        gate, filters = self._gate, Filters(kinds=_STANDING)
+        try:
+            reading = await self._context.lexical.reading(gate.caller.tenant, self._spaces)
+            matches = await reading.ask(reading.index.newest(self._where(filters), _STANDING_WEIGHED))
+        except StageFailed as failure:
+            self.degraded.append(failure.degradation)
+            return []
+        best = sorted(matches, key=_weight, reverse=True)[: 2 * limit]
+        admitted = await asyncio.gather(*(gate.admit(match.id, filters, "true") for match in best))
+        return await self._released([judged for judged in admitted if judged][:limit])
+
+    async def relevant(self, focus: str | None, limit: int) -> list[MemoryView]:
+        if focus is None:
+            return []
+        search = Search(self._context, self._gate, self._spaces, Recall(query=focus, limit=min(limit, 10)))
+        found, ranking = await search.run()
+        self.degraded += search.degraded
+        return [each.view for each in found if not ranking.is_weak(each.nominee)]
+
+    def _where(self, filters: Filters) -> Filter:
+        vocabulary, gate = self._context.indexes.vocabulary, self._gate
+        return index_filter(vocabulary, gate.caller.tenant, self._spaces, filters, "active", gate.now)
+
+    async def _released(self, memories: list[Judged]) -> list[MemoryView]:
+        return [view for view in await self._gate.release(memories) if view.content is not None]
