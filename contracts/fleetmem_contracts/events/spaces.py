@@ -32,5 +32,14 @@ class Space(State):
     """None for a room, which has an aggregate of its own, and for an annex."""
     annex: Annex | None = None
 
+    @property
+    def purpose(self) -> Purpose | None:
+        return self.annex.purpose if self.annex else None
+
+    @property
+    def room_name(self) -> str | None:
+        """Of the room that it is, or is an annex of."""
+        return self.name if (self.annex.room if self.annex else self.owner is None) else None
+
     def subject(self, tenant: str) -> str:
         return subjects.aggregate(self.aggregate, tenant, self.owner or "", self.id)

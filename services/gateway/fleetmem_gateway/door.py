@@ -5,12 +5,12 @@ import logging
 import time
 from collections.abc import AsyncIterator, Awaitable, Callable
 from contextlib import ExitStack, asynccontextmanager
-from datetime import UTC, datetime
 from typing import Any
 
 from opentelemetry.trace import SpanKind
 
 from fleetmem_bus import rpc
+from fleetmem_bus.keys import works
 from fleetmem_contracts.callers import Caller
 from fleetmem_contracts.credentials import Credential
 from fleetmem_contracts.errors import FleetmemError
@@ -48,9 +48,9 @@ class Door:
         with ExitStack() as places:
             try:
                 places.enter_context(self._everyone.place())
-                caller, works = await self._identify(authorization)
+                caller, is_working = await self._identify(authorization)
                 visit = Visit.of(name, caller)
-                if not works:
+                if not is_working:
                     raise FleetmemError(
                         "unauthenticated", "That key is revoked or has expired. Ask for another."
                     )
@@ -128,9 +128,7 @@ class Door:
             tenant, log = credential.tenant, self._runtime.log
             stored = await log.last(Key, Key.subject(tenant, credential.key_id))
             if stored and hmac.compare_digest(stored.state.digest, credential.digest):
-                parents = await log.each(Key, [Key.subject(tenant, each) for each in stored.state.parents])
-                now = datetime.now(UTC)
-                return stored.state.caller(tenant), all(key.state.works_at(now) for key in (stored, *parents))
+                return stored.state.caller(tenant), await works(log, tenant, stored.state)
         elif scheme.lower() == "bearer" and self._tokens:
             return await self._tokens.caller(token.strip()), True
         raise FleetmemError("unauthenticated", "Send a valid key, as `Authorization: Bearer <key>`.")

@@ -47,7 +47,7 @@ class Writer:
         self.memories = Memories(runtime.log)
         self.journal = Journal.of(runtime.log, request)
         self.reach = Reach(runtime, request.caller)
-        self._claimant = Claimant.of(self.journal, runtime.hasher, request.caller, request.arguments)
+        self.claimant = Claimant.of(self.journal, runtime.hasher, request.caller, request.arguments)
 
     async def find(self, identity: str, *, judging: bool = False) -> Memory:
         """A memory in the caller's reach. To judge it takes write access, or a reviewer, who reaches the tenant."""
@@ -61,14 +61,24 @@ class Writer:
         return memory
 
     async def remember(
-        self, given: Remember, reason: str | None = None, *, similar: float | None = None
+        self,
+        given: Remember,
+        reason: str | None = None,
+        *,
+        similar: float | None = None,
+        into: Space | None = None,
     ) -> Remembered:
-        """`similar`: also look for near matches meanwhile, and wait this many seconds longer for them."""
+        """`similar`: also look for near matches meanwhile, and wait this many seconds longer for them.
+
+        `into`: an annex, which no name leads to. Whoever passes it has checked that the caller may write there.
+        """
         old = await self.find(given.supersedes) if given.supersedes else None
         if old:
             memories.check_revisable(old)
+            if old.space.annex and not into:
+                raise FleetmemError("conflict", "Mail, tasks and skills are not revised. Write a new one.")
             await self.reach.space(old.space.name, writing=True)
-        space = await self.reach.space(
+        space = into or await self.reach.space(
             old.space.name if old and not given.space else given.space, writing=True
         )
         identity = self.identity(given, space)
@@ -97,23 +107,23 @@ class Writer:
     def identity(self, given: Remember, space: Space) -> str:
         """The id that `remember` gives it. A turn without an idempotency key gets a new one each time."""
         return memory_id(
-            self._runtime.hasher, space.id, given.kind, given.about, given.content, self._turn(given)
+            self._runtime.hasher, space.id, given.kind, given.about, given.content, self._turn(given, space)
         )
 
     async def is_first_try(self, memory: Memory) -> bool:
         """For a change made elsewhere. False for a retry that comes after the text was written again."""
 
         async def attempt() -> bool:
-            if claim := await self._claimant.earlier():
+            if claim := await self.claimant.earlier():
                 return memory.body_seq <= claim.at
-            await self._claimant.claim(memory.body_seq, writes=True)
+            await self.claimant.claim(memory.body_seq, writes=True)
             return True
 
         return await retrying(attempt)
 
     async def change(self, identity: str, decide: Decide, *, claiming: bool = True) -> Memory:
         """Changes a memory that `find` gave, and returns its resulting state."""
-        claimant = self._claimant if claiming else Claimant(self.journal)
+        claimant = self.claimant if claiming else Claimant(self.journal)
 
         async def attempt() -> Memory:
             loaded, claim = await asyncio.gather(self._load(identity), claimant.earlier())
@@ -144,7 +154,7 @@ class Writer:
         runtime, draft = self._runtime, write.draft
         loaded, claim, book, needs_review = await asyncio.gather(
             self._load(draft.id),
-            self._claimant.earlier(),
+            self.claimant.earlier(),
             rulebook(runtime.log, self.caller.tenant),
             self._open(draft.space),
         )
@@ -160,7 +170,7 @@ class Writer:
         draft = drafts.doubted(draft, "room" if needs_review else None)
         change = memories.record(present, loaded.stored.seq if loaded.stored else 0, draft)
         if claim is None:
-            await self._claimant.claim(loaded.seq, change is not None or write.old is not None)
+            await self.claimant.claim(loaded.seq, change is not None or write.old is not None)
         memory = await self._append(change.state, loaded.seq, book) if change else present
         assert memory is not None
         if write.old:
@@ -203,6 +213,11 @@ class Writer:
     async def _open(self, space: Space) -> bool:
         """Makes sure that it exists. Returns whether what is written there waits for review."""
         tenant = self.caller.tenant
+        if space.annex:
+            room = space.annex.room and await self._runtime.log.last(
+                Room, Room.subject(tenant, space.annex.room)
+            )
+            return bool(room and room.state.review)
         if space.owner is None:
             return (
                 await self.journal.ensure(
@@ -215,11 +230,11 @@ class Writer:
         )
         return False
 
-    def _turn(self, given: Remember) -> str:
-        """Turns are not told apart by their text."""
-        if given.kind != "message":
+    def _turn(self, given: Remember, space: Space) -> str:
+        """Turns are not told apart by their text, nor is anything in an annex."""
+        if given.kind != "message" and not space.annex:
             return ""
-        return given.supersedes or self._claimant.subject or secrets.token_hex(16)
+        return given.supersedes or self.claimant.subject or secrets.token_hex(16)
 
     async def _load(self, identity: str) -> Loaded:
         return await self.memories.load(self.caller.tenant, identity)

@@ -6,13 +6,14 @@ from dataclasses import dataclass, replace
 
 from fleetmem_contracts.errors import FleetmemError
 from fleetmem_contracts.operations.reading import Degradation
-from fleetmem_index.ports import Filter
-from fleetmem_retrieval.arms import StageFailed
+from fleetmem_index.ports import Filter, LexicalIndex, Match
+from fleetmem_retrieval.arms import Reading, StageFailed
 from fleetmem_retrieval.context import Context
 from fleetmem_retrieval.gate import Judged
 
 _MAX_EXAMINED = 2_000
 _MAX_BYTES = 4 * 2**20
+_END = 2**53
 
 
 @dataclass(frozen=True, slots=True)
@@ -27,20 +28,25 @@ class Page:
 async def newest(
     context: Context,
     tenant: str,
-    where: Filter,
+    where: Filter | Sequence[Filter],
     admit: Callable[[str], Awaitable[Judged | None]],
     limit: int,
     cursor: str | None = None,
 ) -> Page:
-    """A page is short, and has a cursor, where its text is large or the gate turned many away."""
+    """A page is short, and has a cursor, where its text is large or the gate turned many away.
+
+    Several filters are listed as one, each within its own range of `order`.
+    """
+    places = [where] if isinstance(where, Filter) else where
+    is_wide = any(place.spaces is None for place in places)
+    spaces = None if is_wide else list({space for place in places for space in place.spaces or ()})
     before = _position(cursor)
     memories: list[Judged] = []
     size = examined = 0
     try:
-        reading = await context.lexical.reading(tenant, where.spaces)
+        reading = await context.lexical.reading(tenant, spaces)
         while True:
-            older = replace(where, ranges={**where.ranges, "order": (None, before and before - 1)})
-            matches = await reading.ask(reading.index.newest(older, limit + 1))
+            matches = await _older(reading, places, before, limit + 1)
             for match, judged in zip(
                 matches, await asyncio.gather(*(admit(each.id) for each in matches)), strict=True
             ):
@@ -57,6 +63,29 @@ async def newest(
         raise FleetmemError(
             "unavailable", f"The keyword index failed. {failure.degradation.reason}"
         ) from None
+
+
+async def _older(
+    reading: Reading[LexicalIndex], places: Sequence[Filter], before: int | None, count: int
+) -> list[Match]:
+    """A range is not asked for once enough that is newer has been found."""
+
+    def span(place: Filter) -> tuple[int, int]:
+        first, last = place.ranges.get("order", (None, None))
+        return first or 0, min(_END if last is None else last, (before or _END) - 1)
+
+    found: list[Match] = []
+    for place in sorted(places, key=lambda place: span(place)[1], reverse=True):
+        first, last = span(place)
+        if len(found) == count and last < found[-1].order:
+            break
+        if first <= last:
+            within = replace(place, ranges={**place.ranges, "order": (first, last)})
+            more = await reading.ask(reading.index.newest(within, count))
+            found = sorted({each.id: each for each in found + more}.values(), key=lambda each: -each.order)[
+                :count
+            ]
+    return found
 
 
 def _position(cursor: str | None) -> int | None:
