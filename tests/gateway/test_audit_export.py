@@ -2,6 +2,9 @@
 
 import json
 import shutil
+import subprocess
+import sys
+from pathlib import Path
 
 import pytest
 from click.testing import CliRunner
@@ -116,3 +119,12 @@ def test_an_export_replaces_nothing(folder, reviewer):
     before = (folder / "records.jsonl").read_bytes()
     assert "not empty" in fleetmem("audit", "export", folder, url=reviewer.url, key=reviewer.key).output
     assert (folder / "records.jsonl").read_bytes() == before
+
+
+def test_the_documented_format_is_enough_to_verify_an_export(folder):
+    page = (Path(__file__).parents[2] / "docs/audit.md").read_text()
+    program = [sys.executable, "-c", page.partition("```python\n")[2].partition("```")[0]]
+    subprocess.run(program, cwd=folder.parent, check=True)
+    records = folder / "records.jsonl"
+    records.write_text(records.read_text().replace('"number":4', '"number":5'))
+    assert b"AssertionError" in subprocess.run(program, cwd=folder.parent, capture_output=True).stderr
