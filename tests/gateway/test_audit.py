@@ -6,6 +6,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
+from fleetmem_bus.streams import Stream
 from fleetmem_contracts.operations import registry
 from tests.support.agents import http
 from tests.support.installation import wait_until
@@ -83,6 +84,28 @@ def test_a_flood_from_a_revoked_key_is_counted_under_its_name(fleet, agent):
     wait_until(lambda: sum(record["count"] for record in records()) == 30)
     assert {record["outcome"] for record in records()} == {"unauthenticated"}
     assert len(records()) < 30
+
+
+async def test_nothing_is_served_while_its_record_cannot_be_stored(watched):
+    agent = watched.agent(role="reviewer")
+    stored = agent.remember(content="The spare key is in the greenhouse.")
+    async with watched.nats() as client:
+        access = Stream(client, "ACCESS")
+        config = (await access.info())["config"]
+
+        async def listen_to(subjects):
+            await access.request(
+                "$JS.API.STREAM.UPDATE.ACCESS", json.dumps(config | {"subjects": subjects}).encode()
+            )
+
+        await listen_to(["elsewhere"])
+        try:
+            problem = agent.refused("get_memory", id=stored["id"])
+        finally:
+            await listen_to(config["subjects"])
+    assert problem["code"] == "unavailable"
+    assert "greenhouse" not in json.dumps(problem)
+    assert len(wait_until(lambda: agent.query_audit(operation="get_memory")["records"])) == 1
 
 
 def test_the_trail_holds_no_text(agent, reviewer):

@@ -48,8 +48,14 @@ def test_a_revocation_holds_from_the_next_call(fleet, agent):
 
 
 def test_a_key_stops_at_its_expiry(fleet):
-    expiry = datetime.now(UTC) + timedelta(seconds=1.5)
-    agent = fleet.agent(expires_at=expiry.isoformat())
+    admin = fleet.agent(role="admin")
+
+    def short_lived():
+        expiry = datetime.now(UTC) + timedelta(seconds=0.5)
+        made = admin.post("create_key", principal="brief", role="reader", expires_at=expiry.isoformat())
+        return made.is_success and (replace(admin, key=made.json()["key"]), expiry)
+
+    agent, expiry = wait_until(short_lived)
     wait_until(lambda: agent.post("whoami").status_code == 401)
     assert datetime.now(UTC) >= expiry
 

@@ -25,6 +25,7 @@ def gateway(start_gateway, issuer):
         public_url="http://127.0.0.1:{port}/memory",
         oauth_issuer=issuer.url,
         oauth_scopes="memory",
+        oauth_rooms_claim="groups",
         oauth_refresh_seconds=0.3,
     )
 
@@ -74,6 +75,15 @@ def test_the_highest_role_granted_counts_and_operator_is_not_granted_by_default(
     assert sign_in(roles="openid fleetmem:reader").refused("remember", content="x")["code"] == "forbidden"
 
 
+def test_a_room_is_open_to_the_tokens_that_list_it_and_only_while_they_do(sign_in):
+    stored = sign_in(groups=["Site Reliability"]).remember(
+        content="Pages go to Ada.", space="room:Site Reliability"
+    )
+    grace = sign_in(sub="grace", groups=["staff", "room:Site Reliability"])
+    assert grace.recall(query="pages", spaces=["room:Site Reliability"])["hits"][0]["id"] == stored["id"]
+    assert sign_in(groups=["staff"]).refused("get_memory", id=stored["id"])["code"] == "not_found"
+
+
 def test_a_subject_that_is_no_valid_name_gets_one_that_nobody_can_copy(sign_in):
     name = sign_in(sub="auth0|ada@example.com").whoami()["principal"]
     assert name == "oauth-" + hashlib.sha256(b"auth0|ada@example.com").hexdigest()[:32]
@@ -93,6 +103,7 @@ def test_a_subject_that_is_no_valid_name_gets_one_that_nobody_can_copy(sign_in):
         ({"sub": None}, 403, "`sub`"),
         ({"tenant": None}, 403, "`tenant`"),
         ({"tenant": "a.>"}, 403, "`tenant`"),
+        ({"groups": ["g" * 201]}, 403, "`groups`"),
         ({"roles": ["staff"]}, 403, "`roles`"),
     ],
     ids=lambda value: repr(value)[:40],

@@ -4,6 +4,7 @@ from tests.support.agents import http, unique
 from tests.support.installation import wait_until
 from tests.support.mcp_calls import call, result_of, send
 from tests.support.metrics import ports_of, scrape, total
+from tests.support.publishing import event, line_of
 
 CALLERS_SPAN = "00f067aa0ba902b7"
 
@@ -42,6 +43,14 @@ def test_a_write_continues_the_callers_trace_through_every_service(watched, coll
 def test_a_recall_continues_a_trace_given_in_http_headers(watched, collector):
     trace_id = traced(watched.agent(), "recall", "headers", query="Which runner pool?")
     wait_until(lambda: connected(collector, trace_id) >= {"gateway", "retrieval", "redaction", "audit"})
+
+
+async def test_a_published_event_continues_its_publishers_trace(watched, collector):
+    trace_id = secrets.token_hex(16)
+    message = event(content="Published by a pipeline.") | {"traceparent": f"00-{trace_id}-{CALLERS_SPAN}-01"}
+    async with line_of(watched.nats(), watched.agent()) as line:
+        await line.ask(message)
+    wait_until(lambda: connected(collector, trace_id) >= {"ingest", "redaction", "indexing", "audit"})
 
 
 def test_a_batch_links_to_each_trace_that_it_does_not_continue(watched, collector, embeddings):

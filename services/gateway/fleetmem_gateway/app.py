@@ -16,6 +16,7 @@ from fleetmem_bus.intake import Intake
 from fleetmem_bus.streams import Stream
 from fleetmem_contracts import subjects
 from fleetmem_contracts.errors import FleetmemError
+from fleetmem_contracts.limits import Limits
 from fleetmem_gateway.bodies import Bodies
 from fleetmem_gateway.domain.claims import ClaimRules
 from fleetmem_gateway.domain.sites import Sites, origin_of
@@ -43,7 +44,7 @@ _LAST_FLUSH_SECONDS = 3
 @asynccontextmanager
 async def serve(runtime: Runtime) -> AsyncIterator[None]:
     settings, sign_in = load(GatewaySettings), load(SignInSettings)
-    tokens = _tokens(sign_in, settings.base_url)
+    tokens = _tokens(sign_in, settings.base_url, runtime.limits)
     resource = Resource(settings.base_url, settings.prefix, sign_in.oauth_issuer, sign_in.oauth_scopes)
     recorder = Recorder(Stream(runtime.client, subjects.ACCESS))
     door = Door(runtime, recorder, settings.max_calls_in_flight, tokens)
@@ -79,7 +80,7 @@ async def serve(runtime: Runtime) -> AsyncIterator[None]:
             await asyncio.wait_for(recorder.flush(), _LAST_FLUSH_SECONDS)
 
 
-def _tokens(settings: SignInSettings, base_url: str | None) -> Tokens | None:
+def _tokens(settings: SignInSettings, base_url: str | None, limits: Limits) -> Tokens | None:
     if settings.oauth_issuer is None:
         return None
     if base_url is None:
@@ -93,6 +94,8 @@ def _tokens(settings: SignInSettings, base_url: str | None) -> Tokens | None:
         settings.oauth_role_claim,
         settings.oauth_roles,
         settings.oauth_default_role,
+        settings.oauth_rooms_claim,
+        limits,
     )
     audiences = settings.oauth_audiences or [base_url, f"{base_url}/", f"{base_url}/mcp"]
     return Tokens(Issuer(settings.oauth_issuer, settings), audiences, rules)

@@ -115,3 +115,6 @@ class SignInSettings(BaseSettings):
     oauth_default_role: Role | None = Field(
         None, description="The role of a token that is granted none. Default: it is refused."
     )
+    oauth_rooms_claim: str | None = Field(
+        None, description="The claim that lists rooms which the token may read and write. Default: none does."
+    )

@@ -1,6 +1,7 @@
 import pytest
 
 from fleetmem_contracts.errors import FleetmemError
+from fleetmem_contracts.limits import Limits
 from fleetmem_contracts.operations import registry
 from fleetmem_gateway.domain.capacity import Capacity
 from fleetmem_gateway.domain.claims import ClaimRules
@@ -52,15 +53,17 @@ def test_an_outage_invites_a_retry_only_where_one_is_safe(name, arguments, safe)
 def test_claims_are_found_by_url_or_path_and_a_fixed_tenant_wins(monkeypatch):
     monkeypatch.setenv("FLEETMEM_OAUTH_ROLES", "cn=engineers=writer, Site Reliability = admin")
     roles = load(SignInSettings).oauth_roles
-    rules = ClaimRules("acme", "tenant", "https://example.com/user", "realm_access.roles", roles, "reader")
-    claims = {"tenant": "other", "https://example.com/user": "ada"}
+    rules = ClaimRules(
+        "acme", "tenant", "https://example.com/user", "realm_access.roles", roles, "reader", None, Limits()
+    )
+    claims = {"tenant": "other", "rooms": ["unasked"], "https://example.com/user": "ada"}
     for held, role in (
         (["cn=engineers"], "writer"),
         (["Site Reliability"], "admin"),
         ([{}, "fleetmem:admin"], "reader"),
     ):
         caller = rules.caller(claims | {"realm_access": {"roles": held}})
-        assert (caller.tenant, caller.principal, caller.role) == ("acme", "ada", role)
+        assert (caller.tenant, caller.principal, caller.role, caller.rooms) == ("acme", "ada", role, ())
 
 
 @pytest.mark.parametrize(

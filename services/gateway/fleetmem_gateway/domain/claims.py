@@ -9,6 +9,8 @@ from typing import get_args
 from fleetmem_contracts.callers import Caller
 from fleetmem_contracts.errors import FleetmemError
 from fleetmem_contracts.fields import IDENTIFIER, Role
+from fleetmem_contracts.ids import room_name
+from fleetmem_contracts.limits import Limits
 
 Claims = Mapping[str, object]
 
@@ -26,6 +28,8 @@ class ClaimRules:
     roles: Mapping[str, Role]
     """What each value of the role claim grants."""
     default_role: Role | None
+    rooms_claim: str | None
+    limits: Limits
 
     def caller(self, claims: Claims) -> Caller:
         tenant = self.tenant or _text(claims, self.tenant_claim)
@@ -36,7 +40,17 @@ class ClaimRules:
         role = max(granted, key=_ROLES.index, default=self.default_role)
         if role is None:
             raise _lacks(self.role_claim, "a value that grants a role")
-        return Caller(tenant=tenant, principal=principal, role=role)
+        return Caller(tenant=tenant, principal=principal, role=role, rooms=self._rooms(claims))
+
+    def _rooms(self, claims: Claims) -> tuple[str, ...]:
+        if self.rooms_claim is None:
+            return ()
+        try:
+            return tuple(
+                dict.fromkeys(room_name(name, self.limits) for name in _values(claims, self.rooms_claim))
+            )
+        except FleetmemError:
+            raise _lacks(self.rooms_claim, "names of rooms") from None
 
 
 def _principal(subject: str) -> str:
