@@ -1,5 +1,6 @@
 """The shipped rules and dashboard, against promtool and a real Prometheus that scrapes a running fleetmem."""
 
+import asyncio
 import json
 import re
 import shutil
@@ -17,6 +18,7 @@ from tests.support.fake_embeddings import FakeEmbeddings
 from tests.support.installation import Installation, free_port, wait_until
 from tests.support.metrics import free_port_pair, ports_of, scrape
 from tests.support.programs import installed
+from tests.support.publishing import event, line_of
 
 ROOT = Path(__file__).parents[2]
 SHIPPED = ROOT / "deploy/observability"
@@ -56,11 +58,17 @@ def measured(tmp_path_factory, embeddings):
         yield installation
 
 
+async def publish(installation, agent):
+    async with line_of(installation.nats(), agent) as line:
+        await line.ask(event(content="Published by a pipeline."))
+
+
 def use(installation, embeddings):
     """Something for every panel to show."""
     agent = installation.agent()
     agent.remember(content="Use postgres://app:Fake-pw-5521@db.example/x")
     agent.refused("remember")
+    asyncio.run(publish(installation, agent))
     embeddings.status = 500
     try:
         agent.recall(query=unique("unseen"))

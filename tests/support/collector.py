@@ -1,10 +1,11 @@
 """An OTLP/HTTP trace collector on loopback, for tests."""
 
-import threading
 from dataclasses import dataclass
-from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from http.server import BaseHTTPRequestHandler
 
 from opentelemetry.proto.collector.trace.v1.trace_service_pb2 import ExportTraceServiceRequest
+
+from tests.support.loopback import LoopbackServer
 
 
 @dataclass(frozen=True)
@@ -17,27 +18,18 @@ class Span:
     linked_traces: frozenset
 
 
-class FakeCollector:
+class FakeCollector(LoopbackServer):
     """Use as a context manager, and give `environment` to the process under test."""
 
     def __init__(self):
+        super().__init__(_Handler)
         self.spans = []
         self.received = []
         """Every export, as it came."""
-        self._server = ThreadingHTTPServer(("127.0.0.1", 0), _Handler)
-        self._server.fake = self
         self.environment = {
-            "OTEL_EXPORTER_OTLP_ENDPOINT": f"http://127.0.0.1:{self._server.server_port}",
+            "OTEL_EXPORTER_OTLP_ENDPOINT": self.origin,
             "OTEL_BSP_SCHEDULE_DELAY": "100",
         }
-
-    def __enter__(self):
-        threading.Thread(target=self._server.serve_forever, args=(0.01,), daemon=True).start()
-        return self
-
-    def __exit__(self, *_):
-        self._server.shutdown()
-        self._server.server_close()
 
     def trace(self, trace_id):
         return [span for span in self.spans if span.trace_id == trace_id]

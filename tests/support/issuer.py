@@ -4,13 +4,14 @@ import base64
 import hashlib
 import json
 import secrets
-import threading
 import time
-from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from http.server import BaseHTTPRequestHandler
 from urllib.parse import parse_qsl, urlencode, urlsplit
 
 import jwt
 from cryptography.hazmat.primitives.asymmetric import ec, ed25519, rsa
+
+from tests.support.loopback import LoopbackServer
 
 _MAKERS = {
     "RS256": lambda: rsa.generate_private_key(65537, 2048),
@@ -19,8 +20,9 @@ _MAKERS = {
 }
 
 
-class FakeIssuer:
+class FakeIssuer(LoopbackServer):
     def __init__(self):
+        super().__init__(_Handler)
         self.keys = {}
         """The published keys, by id: an algorithm and a private key each."""
         self.is_down = False
@@ -28,18 +30,8 @@ class FakeIssuer:
         self.user = {}
         """The claims of whoever signs in."""
         self.grants = {}
-        self._server = ThreadingHTTPServer(("127.0.0.1", 0), _Handler)
-        self._server.fake = self
-        self.url = f"http://127.0.0.1:{self._server.server_port}/realm"
+        self.url = f"{self.origin}/realm"
         self.usual_key = self.add_key()
-
-    def __enter__(self):
-        threading.Thread(target=self._server.serve_forever, args=(0.01,), daemon=True).start()
-        return self
-
-    def __exit__(self, *_):
-        self._server.shutdown()
-        self._server.server_close()
 
     def add_key(self, algorithm="ES256"):
         key_id = secrets.token_hex(4)
