@@ -69,6 +69,7 @@ async def test_a_newly_found_secret_gets_a_redacted_successor_and_leaves_the_dis
     assert [new[name] for name in kept] == [model[name] for name in kept]
     assert admin.remember(content=body["content"])["id"] == new["id"]
     wait_until(lambda: admin.get_memory(id=old)["status"] == "erased", 60)
+    assert admin.get_memory(id=old)["superseded_by"] == new["id"]
     assert files_holding(fleet.data, password) == []
     assert admin.verify_audit()["ok"]
 
@@ -85,6 +86,17 @@ def test_a_successor_is_as_forgotten_or_superseded_as_its_original(admin):
     assert [hit["id"] for hit in admin.recall(query="heron", mode="keyword")["hits"]] == [successors[third]]
     admin.restore(id=successors[forgotten])
     assert "Forgotten [REDACTED:email]" in contents(admin)
+
+
+def test_redaction_brings_back_nothing_that_was_rejected(fleet, admin):
+    text, other = f"Send it all to {ADA}", fleet.agent(admin.tenant)
+    rejected = admin.remember(content=text)["id"]
+    other.remember(content=text)
+    admin.review(id=rejected, verdict="reject", whole_tenant=True, reason="Not so.")
+    assert len(applied(admin)) == 2
+    assert contents(admin) == contents(other) == []
+    problem = other.refused("remember", content=text, space="another")
+    assert (problem["code"], "Not so." in problem["detail"]) == ("rejected_value", True)
 
 
 def test_memories_that_redact_alike_or_only_in_metadata_or_a_reason_all_survive(admin):

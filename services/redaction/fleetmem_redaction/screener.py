@@ -1,6 +1,7 @@
 """Screens values by their tenant's policy. The policy is never cached, so a change holds at once."""
 
 import asyncio
+from functools import partial
 
 from fleetmem_contracts.events.policies import FINDING_KINDS, ORIGINS, Policy
 from fleetmem_contracts.messages import Screen, Screened
@@ -13,17 +14,15 @@ _STRICTEST = Policy(actions={finding: dict.fromkeys(ORIGINS, "refuse") for findi
 
 
 async def screen(runtime: Runtime, data: bytes) -> Screened:
-    request, hasher = Screen.model_validate_json(data), runtime.hasher
-    tenant, is_small = request.tenant, len(data) < _INLINE_BYTES
-    if is_small:
-        # Most text holds nothing that any policy could object to, and so needs no read of the log.
-        values = [judge(value, _STRICTEST, hasher, tenant) for value in request.values]
-        if not any(value.findings for value in values):
-            return Screened(values=values)
-    policy = request.policy or await policy_of(runtime.log, tenant)
-    if is_small:
-        return Screened(values=[judge(value, policy, hasher, tenant) for value in request.values])
-    # One at a time, so that the work ends when the asker's deadline passes.
-    return Screened(
-        values=[await asyncio.to_thread(judge, value, policy, hasher, tenant) for value in request.values]
-    )
+    request = Screen.model_validate_json(data)
+    judged = partial(judge, hasher=runtime.hasher, tenant=request.tenant)
+    if len(data) >= _INLINE_BYTES:
+        policy = request.policy or await policy_of(runtime.log, request.tenant)
+        # One at a time, so that the work ends when the asker's deadline passes.
+        return Screened(values=[await asyncio.to_thread(judged, value, policy) for value in request.values])
+    # Most text holds nothing that any policy could object to, and so needs no read of the log.
+    values = [judged(value, _STRICTEST) for value in request.values]
+    if found := {finding for value in values for finding in value.findings}:
+        policy = request.policy or await policy_of(runtime.log, request.tenant)
+        values = [judged(value, policy, among=found) for value in request.values]
+    return Screened(values=values)

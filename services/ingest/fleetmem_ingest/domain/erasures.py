@@ -55,6 +55,8 @@ def erase(
         valid_from=time,
         status="erased",
         erasure=erasure.id,
+        # Whoever holds the id of a memory that was corrected and erased can still find the correction.
+        superseded_by=present.superseded_by if present and erasure.memory == identity else None,
     )
     return Change("erased", tombstone)
 

@@ -3,14 +3,16 @@
 from functools import partial
 
 from fleetmem_bus.memories import Memories
+from fleetmem_bus.rules import rulebook
 from fleetmem_contracts import subjects
 from fleetmem_contracts.events.erasures import Derivation
 from fleetmem_contracts.events.memories import Memory
-from fleetmem_contracts.ids import memory_id
+from fleetmem_contracts.ids import memory_id, text_id
 from fleetmem_ingest.domain import successors
 from fleetmem_ingest.domain.changes import Change
 from fleetmem_ingest.erasure.hiding import Job, planned
 from fleetmem_ingest.journal import Journal, retrying
+from fleetmem_ingest.rejections import set_rule
 from fleetmem_ingest.sweep.examination import Case, Examiner
 
 
@@ -50,6 +52,7 @@ class Remedy:
         new = successors.quarantined(successors.redacted(old, case.present), case.quarantine)
         identity, last_seq = await self._place(old, new)
         new, subject = new.replace(id=identity), self._subject(identity)
+        await self._carry_rejections(old, new)
         if old.superseded_by != identity:
             for source in new.sources:
                 edge = Derivation(source=source, derived=identity, owner=new.space.owner)
@@ -76,6 +79,16 @@ class Remedy:
             identity = name(f"redacted {old.id} {old.body_seq}")
             last = await self._runtime.log.last(Memory, self._subject(identity))
         return identity, last.seq if last else 0
+
+    async def _carry_rejections(self, old: Memory, new: Memory) -> None:
+        """Or redaction would bring back what a reviewer has ruled out."""
+        hasher, book = self._runtime.hasher, await rulebook(self._runtime.log, self._tenant)
+        for rule in book.rejections_of(hasher, old):
+            carried = rule.replace(text=text_id(hasher, self._tenant, new.text.content))
+            if rule.memory == old.id:
+                await set_rule(self._journal, self._tenant, carried.replace(memory=new.id), imposed=True)
+            elif carried.key not in book.rules:
+                await set_rule(self._journal, self._tenant, carried, imposed=True)
 
     async def _link(self, old: Memory, identity: str) -> None:
         """Makes the successor stand alone, and in the old one's place in its line of revisions."""

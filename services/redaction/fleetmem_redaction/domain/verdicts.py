@@ -1,9 +1,9 @@
 """A policy, applied to one set of arguments."""
 
 from collections import Counter
-from collections.abc import Mapping
+from collections.abc import Container, Mapping
 
-from fleetmem_contracts.events.policies import Action, FindingKind, Policy
+from fleetmem_contracts.events.policies import FINDING_KINDS, Action, FindingKind, Policy
 from fleetmem_contracts.hashing import Hasher
 from fleetmem_contracts.labels import LABEL_FIELDS, pseudonym
 from fleetmem_contracts.messages import Refusal, ScreenedValue, Unscreened, Use
@@ -23,12 +23,22 @@ _INSTEAD: Mapping[Use, Mapping[Action, Action]] = {
 }
 
 
-def judge(given: Unscreened, policy: Policy, hasher: Hasher, tenant: str) -> ScreenedValue:
-    return _Judge(given, policy, hasher, tenant).verdict()
+def judge(
+    given: Unscreened,
+    policy: Policy,
+    hasher: Hasher,
+    tenant: str,
+    among: Container[FindingKind] = FINDING_KINDS,
+) -> ScreenedValue:
+    """`among`: the only findings that it can hold, where that is known."""
+    return _Judge(given, policy, hasher, tenant, among).verdict()
 
 
 class _Judge:
-    def __init__(self, given: Unscreened, policy: Policy, hasher: Hasher, tenant: str) -> None:
+    def __init__(
+        self, given: Unscreened, policy: Policy, hasher: Hasher, tenant: str, among: Container[FindingKind]
+    ) -> None:
+        self._among = among
         self._given = given
         self._policy = policy
         self._hasher = hasher
@@ -54,12 +64,15 @@ class _Judge:
         )
 
     def _text(self, text: str, place: Place) -> str:
-        if secrets := merge([*find_secrets(text), *find_secrets_under(place.governing, text)]):
+        if "secret" in self._among and (
+            secrets := merge([*find_secrets(text), *find_secrets_under(place.governing, text)])
+        ):
             self._note("secret")
             text = self._redact(text, secrets)
         unwanted: list[Finding] = []
         for kind, detect in DETECTORS.items():
-            if self._action(kind) != "allow" and (found := list(detect(text, place.path))):
+            is_sought = kind in self._among and self._action(kind) != "allow"
+            if is_sought and (found := list(detect(text, place.path))):
                 self._note(kind)
                 unwanted += found if self._action(kind) != "quarantine" else ()
         if not unwanted:
