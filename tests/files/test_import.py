@@ -181,9 +181,10 @@ def test_text_that_came_back_is_true_again(mover, order):
 
 def test_a_later_file_supersedes_what_an_earlier_one_brought(mover):
     mover.take("id,content\n1,Old\n")
-    mover.take("id,content,superseded_by\n1,Old,2\n2,New,\n")
+    mover.take("id,content,superseded_by\n1,Old,2.0\n2,New,\n")
     mover.take("id,content\n1,Old\n")
     assert mover.active() == ["New"]
+    assert mover.by_text()["Old"]["status"] == "superseded"
 
 
 def test_a_second_run_adds_nothing_even_for_turns_in_another_encoding(mover):

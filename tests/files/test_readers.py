@@ -95,6 +95,8 @@ def test_a_damaged_byte_spoils_only_its_row():
         (b"PK\x03\x04\x00", "workbook"),
         (b"\x00\x00\x01\x02" * 9, "not text"),
         ("name,age\nann,3\n", "content column"),
+        ("id,kind,owner\n1,note,ann\n2,fact,bo\n", "content column"),
+        ("sort,owner\nnote,ann\nfact,bo\n", "content column"),
         ("content,Content\na,b\n", "columns 1 and 2"),
         ('{"fleetmem_export": 2, "content": "x"}', "newer fleetmem"),
     ],
@@ -150,6 +152,10 @@ def test_a_bad_row_of_a_table_spoils_no_other():
     assert outline(table) == [2, "Good", 4, 5, 6, "Two\nlines", "Last"]
 
 
+def test_a_cell_is_not_taken_for_the_header():
+    assert outline("text,topic\nTea,content\nMilk,note\n") == ["Tea", "Milk"]
+
+
 def test_in_a_table_of_one_column_a_comma_is_text():
     assert outline("content\nTea, not coffee; thanks\n") == ["Tea, not coffee; thanks"]
 
@@ -158,12 +164,14 @@ def test_in_a_table_of_one_column_a_comma_is_text():
     "saved",
     [
         json.dumps(RECORDS),
+        json_lines(*(record | {"entities": []} for record in RECORDS)),
+        json.dumps(RECORDS, indent=1).replace("\n }", ",\n }").replace("[\n {", "[\n // Saved on Monday\n {"),
         json.dumps({"count": 3, "results": RECORDS}, indent=0),
         json.dumps({"results": RECORDS[:2]}, indent="\t") + "\ufeff" + json.dumps({"results": RECORDS[2:]}),
         json_lines(*RECORDS).replace("\n", "", 1),
         json_lines(*RECORDS).replace("\n", "\r\n\r\n").encode("utf-16"),
     ],
-    ids=range(5),
+    ids=range(7),
 )
 def test_json_reads_the_same_however_it_is_laid_out(saved):
     assert outline(saved) == [record["memory"] for record in RECORDS]

@@ -52,6 +52,11 @@ def command(
 
     with nullcontext() if dry_run else gateway.client() as client:
         result = import_files(client, files, space, Options(kind, encoding, dates))
-    unsaid = {name: value for name, value in result.items() if value and name not in ("warnings", "problems")}
-    show(result if as_json else unsaid, as_json)
+    # Problems and warnings are on standard error already.
+    summary = {
+        name: value
+        for name, value in result.items()
+        if (value or name == "stored") and type(value) is not list
+    }
+    show(result if as_json else summary, as_json)
     sys.exit(1 if result["failed"] else 0)

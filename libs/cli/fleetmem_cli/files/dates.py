@@ -1,6 +1,7 @@
 """Dates, as programs and people spell them."""
 
 import re
+import unicodedata
 from contextlib import suppress
 from datetime import UTC, datetime, timedelta
 from typing import Literal
@@ -37,7 +38,7 @@ class Dates:
         return next(iter(self._evident)) if self._doubted and len(self._evident) == 1 else None
 
     def read(self, value: object) -> datetime:
-        text = str(value).strip()
+        text = unicodedata.normalize("NFKC", str(value)).strip()
         try:
             if len(text) > _MAX_LENGTH:
                 raise ValueError

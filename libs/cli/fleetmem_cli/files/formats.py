@@ -18,7 +18,7 @@ _SUFFIXES = {
     **dict.fromkeys((".csv", ".tsv"), "csv"),
     **dict.fromkeys((".md", ".markdown", ".mdc"), "markdown"),
 }
-_JSON = re.compile(r'\s*(\{\s*["}]|\[\s*[{\]])')
+_JSON = re.compile(r'\s*(\{\s*(["}]|//)|\[\s*([{\]]|//))')
 _MARKDOWN = re.compile(r"^(#{1,6} |[-*] |---$)", re.MULTILINE)
 
 
@@ -33,7 +33,7 @@ def reader_for(text: Text, name: str, given: str | None) -> Reader:
     if named := _SUFFIXES.get(PurePath(name).suffix.lower()):
         return _READERS[named]
     header = tables.header_of(text)
-    if header and header.likelihood[0] and not _MARKDOWN.match(head):
+    if header and "content" in header.known and not _MARKDOWN.match(head):
         return tables.read
     if _MARKDOWN.search(head):
         return notes.read

@@ -21,7 +21,7 @@ def read(text: Text, dates: Dates) -> Iterator[Entry]:
     mem0_rows, more = 0, False
     passed_over: Counter[str] = Counter()
     with text.opened() as opened:
-        for line, found in JsonStream(opened, _LISTS):
+        for line, found in JsonStream(opened, _LISTS, ("content", "memory")):
             if isinstance(found, Fault):
                 yield line, found
             elif isinstance(found, Wrapper):

@@ -21,6 +21,9 @@ _TOKEN = re.compile(r'\\.|["\[\]{},]', re.DOTALL)
 _LINE_START = re.compile(r"\n([ \t]{0,200})\ufeff?([{\]])")
 _MEMBER = re.compile(r'\s*([{,])\s*"([^"\\\n]*)"\s*:\s*')
 _LOOKAHEAD = 256
+_ASIDES = ("//", "#", "```")
+_TRAILING_COMMA = re.compile(r",\s*[}\]]")
+_MAX_TRAILING_COMMAS = 20
 _CUT_SHORT = "The file ends in the middle of its JSON, so rows may be missing."
 
 
@@ -42,9 +45,9 @@ Found = tuple[int, Record | Wrapper | Fault]
 
 
 class JsonStream:
-    def __init__(self, text: TextIO, lists: Collection[str]) -> None:
-        """An outermost object with one of `lists` is a wrapper, and any other is a record."""
-        self._text, self._lists = text, lists
+    def __init__(self, text: TextIO, lists: Collection[str], texts: Collection[str]) -> None:
+        """An outermost object with one of `lists` and none of `texts` is a wrapper. Any other is a record."""
+        self._text, self._lists, self._texts = text, lists, texts
         self._buffer, self._at, self._line = "", 0, 1
         self._indent: int | None = 0
         """Of the present position, if nothing stands before it on its line."""
@@ -67,11 +70,11 @@ class JsonStream:
         """Whether an object has one of the lists, though it may be too long to decode. Consumes nothing."""
         with suppress(ValueError, RecursionError):
             small = _DECODER.raw_decode(self._window(_WINDOWS[0]))[0]
-            members = small.items() if isinstance(small, dict) else ()
-            return any(isinstance(value, list) and folded(name) in self._lists for name, value in members)
+            types = {folded(name): type(it) for name, it in small.items()} if isinstance(small, dict) else {}
+            return list in map(types.get, self._lists) and str not in map(types.get, self._texts)
         offset = 0
         while offset < MAX_ROW and (member := _MEMBER.match(self._window(_LOOKAHEAD, offset))):
-            if (member[1] == "{") != (offset == 0):
+            if (member[1] == "{") != (offset == 0) or folded(member[2]) in self._texts:
                 break
             offset += member.end()
             if self._window(1, offset) == "[" and folded(member[2]) in self._lists:
@@ -133,7 +136,7 @@ class JsonStream:
         for size in _WINDOWS:
             window = self._window(size, offset)
             try:
-                return _DECODER.raw_decode(window)
+                return _decoded(window)
             except json.JSONDecodeError as error:
                 ran_out = error.msg.startswith("Unterminated") or error.pos > len(window) - 10
                 if not ran_out or len(window) < size:
@@ -172,8 +175,12 @@ class JsonStream:
         return None
 
     def _peek(self, skipping: str = "") -> str:
-        """The next character that is not blank; nothing at the end of the file."""
+        """The next character that is not blank or in a line of comment; nothing at the end of the file."""
         while window := self._window(_LOOKAHEAD):
+            if self._indent is not None and window.startswith(_ASIDES):
+                while (window := self._window(_LOOKAHEAD)) and window[0] != "\n":
+                    self._advance(len(window.partition("\n")[0]))
+                continue
             blank = found[0] if (found := _BLANK.match(window)) else ""
             if not blank and window[0] not in skipping:
                 return window[0]
@@ -192,3 +199,18 @@ class JsonStream:
         self._line += self._buffer.count("\n", self._at, self._at + count)
         self._at += count
         self._indent = None
+
+
+def _decoded(text: str) -> tuple[Any, int]:
+    """Forgives the comma that is left before a bracket when a last entry is deleted by hand."""
+    for _ in range(_MAX_TRAILING_COMMAS):
+        try:
+            return _DECODER.raw_decode(text)
+        except json.JSONDecodeError as error:
+            # Python 3.13 points at the comma, and earlier versions at the bracket.
+            comma = text.rfind(",", 0, error.pos + 1)
+            found = _TRAILING_COMMA.match(text, max(comma, 0))
+            if not found or found.end() <= error.pos:
+                raise
+            text = f"{text[:comma]} {text[comma + 1 :]}"
+    return _DECODER.raw_decode(text)

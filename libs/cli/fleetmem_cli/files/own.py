@@ -51,7 +51,7 @@ def _span(value: object) -> str:
 
 
 def read(fields: Fields) -> Iterator[Row]:
-    if fields.text(MARK) != str(VERSION):
+    if fields.reference(MARK) != str(VERSION):
         raise FleetmemError("invalid", f"The export is not of version {VERSION}. Install a newer fleetmem.")
     identity = fields.text("id")
     if is_dead(fields):

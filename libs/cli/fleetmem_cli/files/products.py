@@ -27,7 +27,7 @@ _REPLACING = ("supersedes", "corrects", "invalidates")
 def plain(fields: Fields, content: tuple[str, ...] = CONTENT) -> Iterator[Row]:
     """A row of a table, or a JSON object of no known product. Unknown fields become metadata."""
     row = Row({}, "table", fields.reference("id"), superseded_by=fields.reference("superseded_by"))
-    row.supersedes = fields.words("supersedes")
+    row.supersedes = fields.references("supersedes")
     row.dead, row.ended = is_dead(fields), fields.peek("status") in ("superseded", "expired")
     if not row.dead:
         row.memory = {"content": fields.content(*content), **described(fields)}

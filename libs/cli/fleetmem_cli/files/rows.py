@@ -2,6 +2,7 @@
 
 import json
 import re
+import unicodedata
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from datetime import datetime
@@ -49,7 +50,7 @@ Entry = tuple[int, Row | Fault | Notice]
 @lru_cache(1024)
 def folded(name: str) -> str:
     """The same for `created_at`, `createdAt` and `Created At`."""
-    return "".join(filter(str.isalnum, name.casefold()))
+    return "".join(filter(str.isalnum, unicodedata.normalize("NFKC", name).casefold()))
 
 
 class Fields:
@@ -94,8 +95,11 @@ class Fields:
         return value
 
     def reference(self, *names: str) -> str | None:
-        value = (self.text(*names) or "").strip()
+        value = _whole(self.text(*names) or "")
         return None if value.casefold() in _NOTHING else value
+
+    def references(self, name: str) -> list[str]:
+        return list(map(_whole, self.words(name)))
 
     def flag(self, *names: str) -> bool:
         """Whether any is set: to yes, or to a date."""
@@ -112,7 +116,7 @@ class Fields:
     def fraction(self, name: str) -> float | None:
         if (value := self._present(name)[1]) is None:
             return None
-        text = str(value).strip().replace(",", ".")
+        text = unicodedata.normalize("NFKC", str(value)).strip().replace(",", ".")
         try:
             number = float(text[:-1]) / 100 if text.endswith("%") else float(text)
         except ValueError:
@@ -141,6 +145,11 @@ class Fields:
     def _present(self, *names: str) -> tuple[str, Any]:
         name, value = self.take(*names)
         return name, None if isinstance(value, str) and value.strip().casefold() in _NOTHING else value
+
+
+def _whole(identity: str) -> str:
+    """A column of numbers with gaps in it is often saved as 2.0."""
+    return identity.strip().removesuffix(".0")
 
 
 def _text(name: str, value: object) -> str:

@@ -3,7 +3,7 @@
 import csv
 from collections import deque
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import islice
 
 from fleetmem_cli.files import products
@@ -26,23 +26,36 @@ class Header:
     names: list[str]
 
     @property
-    def likelihood(self) -> tuple[bool, int]:
-        """A title above the header may well say "Notes"."""
-        names = set(map(folded, self.names))
-        return "content" in names, len(names & _USUAL) + (len(self.names) > 1)
+    def known(self) -> set[str]:
+        return set(map(folded, self.names)) & _USUAL
 
 
 def header_of(text: Text) -> Header | None:
-    found = []
+    """A title above the header may well say "Notes", and so may a cell below it."""
+    alone: Header | None = None
+    widths = set()
     for number, line in islice((each for each in text.lines() if each[1].strip()), _HEADER_WITHIN):
-        for delimiter in _DELIMITERS:
-            cells = next(csv.reader([line[:_MAX_HEADER]], delimiter=delimiter, skipinitialspace=True), [])
-            names = [cell.strip() for cell in cells]
-            whole = len(names) > 1 or not any(each in line for each in _DELIMITERS)
-            if whole and any(folded(name) in products.CONTENT for name in names):
-                # With one column, a comma is part of the text.
-                found.append(Header(number, delimiter if len(names) > 1 else _NO_DELIMITER, names))
-    return max(found, key=lambda header: header.likelihood, default=None)
+        readings = (Header(number, each, _cells(line, each)) for each in _DELIMITERS)
+        header = max(readings, key=lambda it: (len(it.known), len(it.names)))
+        width = sum(map(bool, header.names))
+        has_text = not header.known.isdisjoint(products.CONTENT)
+        if len(header.known) > 1:
+            return header if has_text else alone
+        if len(header.names) == 1:
+            # With one column, a comma is part of the text.
+            header = replace(header, delimiter=_NO_DELIMITER)
+        if has_text and width > 1 and ("content" in header.known or width not in widths):
+            if alone is None or "content" not in alone.known:
+                return header
+        elif has_text and width == 1 and (alone is None or header.known - alone.known == {"content"}):
+            alone = header
+        widths.add(width)
+    return alone
+
+
+def _cells(line: str, delimiter: str) -> list[str]:
+    cells = next(csv.reader([line[:_MAX_HEADER]], delimiter=delimiter, skipinitialspace=True), [])
+    return [cell.strip() for cell in cells]
 
 
 def read(text: Text, dates: Dates) -> Iterator[Entry]:
@@ -62,7 +75,9 @@ def read(text: Text, dates: Dates) -> Iterator[Entry]:
                 line,
                 Fault(f"{len(cells)} cells under {len(names)} columns. Put the text in double quotes."),
             )
-        elif any(cells) and list(map(folded, cells)) != list(map(folded, header.names)):
+        elif "".join(cells) not in ("", "```") and list(map(folded, cells)) != list(
+            map(folded, header.names)
+        ):
             record = dict(zip(names, cells, strict=False))
             try:
                 yield from ((line, row) for row in products.plain(Fields(record, dates), ("content",)))
