@@ -1,3 +1,5 @@
+from concurrent.futures import ThreadPoolExecutor
+
 import pytest
 
 from fleetmem_bus.log import Log
@@ -121,6 +123,16 @@ def test_a_sweep_goes_on_from_its_cursor_unless_the_policy_has_changed(admin):
     assert contents(admin) == [f"Note {number} from [REDACTED:email]" for number in range(5)]
     admin.set_policy(reset=True)
     assert admin.refused("apply_policy", confirm=True, cursor=pages[0]["next_cursor"])["code"] == "conflict"
+
+
+def test_sweeps_that_run_at_once_leave_each_memory_once(admin):
+    for number in range(4):
+        first = admin.remember(content=f"Draft {number}")["id"]
+        admin.revise(id=first, content=f"Note {number} from {ADA}")
+    admin.set_policy(rules=NO_EMAIL)
+    with ThreadPoolExecutor() as pool:
+        list(pool.map(lambda _: admin.apply_policy(confirm=True), range(4)))
+    assert contents(admin) == [f"Note {number} from [REDACTED:email]" for number in range(4)]
 
 
 def test_an_original_that_already_has_its_successor_is_only_erased(admin):

@@ -28,9 +28,11 @@ class Remedy:
         """Returns its successor, if it gets one."""
         written: list[str] = []
         successor = await retrying(partial(self._attempt, identity, written))
-        for orphan in set(written) - {successor}:
-            # The original was erased or changed while this was written.
-            await self._erase(orphan)
+        for other in set(written) - {successor}:
+            # The original was erased or changed meanwhile. If that was another sweep, it may have named this one.
+            old = (await self._memories.load(self._tenant, identity)).memory
+            if old is None or old.superseded_by != other:
+                await self._erase(other)
         return successor
 
     async def _attempt(self, identity: str, written: list[str]) -> str | None:
@@ -60,7 +62,8 @@ class Remedy:
                     subjects.aggregate(Derivation.aggregate, self._tenant, source, identity),
                     Change("noted", edge),
                 )
-            state = new if new.is_forgotten else new.replace(status="pending")
+            # Should another sweep commit first, this one is passed over for the event before it.
+            state = new if new.is_forgotten else new.replace(status="pending", earlier=last_seq)
             await self._journal.append(subject, Change("recorded", state), last_seq)
             written.append(identity)
             change = Change("superseded", old.replace(superseded_by=identity, valid_until=old.valid_from))
