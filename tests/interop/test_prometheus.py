@@ -13,6 +13,7 @@ import httpx
 import pytest
 import yaml
 
+from fleetmem_contracts.errors import HTTP_STATUS
 from tests.support.agents import http, unique
 from tests.support.fake_embeddings import FakeEmbeddings
 from tests.support.installation import Installation, free_port, wait_until
@@ -179,8 +180,10 @@ def test_500_principals_add_no_series(measured, embeddings):
         agent.recall(query="here")
 
     def series():
-        # Whether a recall meets a lagging index is a matter of timing.
-        return {key for key in scrape(*ports_of(measured)) if key[0] != "fleetmem_degraded_total"}
+        # Which error codes have come up, and whether an index ever lagged, is a matter of timing.
+        timed = {("outcome", code) for code in (*HTTP_STATUS, "ok", "failed")}
+        found = scrape(*ports_of(measured))
+        return {(name, labels - timed) for name, labels in found if name != "fleetmem_degraded_total"}
 
     visit(0)
     measured.agent(role="reviewer").verify_audit()
