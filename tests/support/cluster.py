@@ -5,6 +5,7 @@ Each process's command, variables and secrets are read from docker-compose.yml. 
 
 import re
 import subprocess
+import zipfile
 from contextlib import ExitStack
 from pathlib import Path
 
@@ -21,14 +22,18 @@ from tests.support.servers.qdrant import qdrant
 
 
 class Cluster:
-    """Stands where an `Installation` does as the shared `fleet`. `opensearch` may still be starting."""
+    """Stands where an `Installation` does as the shared `fleet`. `opensearch` may still be starting.
 
-    def __init__(self, folder, opensearch, replicas, nats_nodes=1, env=None):
+    With `backup`, it is restored from that archive before its services start.
+    """
+
+    def __init__(self, folder, opensearch, replicas, nats_nodes=1, env=None, backup=None):
         self.data, self._logs = folder / "data", folder / "logs"
         self.data.mkdir()
         self._logs.mkdir()
         self.secrets = SecretsFolder(folder / "secrets")
         self.opensearch = opensearch
+        self._backup = backup
         self._replicas = replicas
         self._nats_nodes = nats_nodes
         self._env = {
@@ -53,7 +58,11 @@ class Cluster:
                 stack.callback(process.kill)
                 process.launch()
 
-        _run(["cluster", "init", self.secrets.path], inherited_environment())
+        adopting = []
+        if self._backup:
+            with zipfile.ZipFile(self._backup) as archive:
+                adopting = ["--hash-key", archive.extract("hash.key", self._logs.parent)]
+        _run(["cluster", "init", self.secrets.path, *adopting], inherited_environment())
         keys = variables_in(self.secrets.path / "qdrant.env")
         self.qdrant = qdrant(self._logs, self.data, keys)
         self.nats_servers = nats_servers(self._nats_nodes, self.secrets, self.data, self._logs)
@@ -61,6 +70,8 @@ class Cluster:
         containers = compose_services()
         setup = containers.pop("setup")
         _run(setup["command"], self._environment(setup))
+        if self._backup:
+            _run(["backup", "restore", self._backup], inherited_environment() | self.administration())
         self.services = {
             name: [self._service(f"{name}-{n}", container) for n in range(self._replicas.get(name, 1))]
             for name, container in containers.items()
@@ -112,6 +123,10 @@ class Cluster:
     @property
     def nats_url(self):
         return ",".join(server.url for server in self.nats_servers)
+
+    def administration(self):
+        """The variables of `fleetmem backup`."""
+        return variables_in(self.secrets.path / "admin.env") | {"FLEETMEM_NATS_URL": self.nats_url}
 
     def nats(self, user="admin"):
         """`async with fleet.nats() as client`."""

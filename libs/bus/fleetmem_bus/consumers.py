@@ -83,6 +83,12 @@ class Consumer:
             "filter_subject": self.subject or "",
             "headers_only": not self.bodies,
         }
+        # A restore makes it start where the backup's had come to, and NATS lets no update change that.
+        info = await self.stream.request(
+            f"$JS.API.CONSUMER.INFO.{self.stream.name}.{self.name}", b"", _NO_CONSUMER
+        )
+        if start := info.get("config", {}).get("opt_start_seq"):
+            config |= {"deliver_policy": "by_start_sequence", "opt_start_seq": start}
         request = json.dumps({"stream_name": self.stream.name, "config": config}).encode()
         await self.stream.request(f"$JS.API.CONSUMER.DURABLE.CREATE.{self.stream.name}.{self.name}", request)
 

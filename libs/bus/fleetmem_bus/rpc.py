@@ -15,6 +15,7 @@ from pydantic import BaseModel
 
 from fleetmem_contracts import subjects
 from fleetmem_contracts.errors import FleetmemError, Problem
+from fleetmem_contracts.messages import Nothing
 from fleetmem_telemetry.metrics import Timer
 from fleetmem_telemetry.tracing import Tracing, carrier
 
@@ -50,6 +51,15 @@ async def ask(
     if message.headers and _PROBLEM in message.headers:
         raise FleetmemError.from_problem(Problem.model_validate_json(message.data))
     return reply.model_validate_json(message.data)
+
+
+async def answers(client: Client, service: str) -> bool:
+    """Whether a replica of the service is up."""
+    try:
+        await ask(client, service, "ping", Nothing(), Nothing, 1)
+    except FleetmemError:
+        return False
+    return True
 
 
 @asynccontextmanager

@@ -11,12 +11,12 @@ from fleetmem_contracts import subjects
 from fleetmem_contracts.errors import FleetmemError
 
 FORMAT = 1
-_INSTALLATION = subjects.of_stream(subjects.STATE, "installation")
+INSTALLATION = subjects.of_stream(subjects.STATE, "installation")
 _EXISTS_OTHERWISE = 10058
 _REFUSES_WHEN_FULL = {"discard": "new", "discard_new_per_subject": True, "deny_purge": True}
 """Discarding an old message would lose it, and leave its text on disk."""
 
-_STREAMS: dict[str, dict[str, object]] = {
+STREAMS: dict[str, dict[str, object]] = {
     # Purging leaves text on disk, so only the overwriting delete is allowed.
     subjects.LOG: {"deny_purge": True},
     subjects.ACCESS: {"retention": "workqueue"},
@@ -38,11 +38,20 @@ _STREAMS: dict[str, dict[str, object]] = {
 class Installation(BaseModel):
     format: int
     key_fingerprint: str
+    restoring: bool = False
 
 
 async def set_up(client: Client, replicas: int, key_fingerprint: str) -> None:
     """Create or update the streams. Safe to repeat."""
-    for name, settings in _STREAMS.items():
+    await create_streams(client, replicas)
+    installation = Installation(format=FORMAT, key_fingerprint=key_fingerprint)
+    with suppress(WrongSequence):
+        await Stream(client, subjects.STATE).append(INSTALLATION, installation.model_dump_json().encode(), 0)
+    await check(client, key_fingerprint)
+
+
+async def create_streams(client: Client, replicas: int) -> None:
+    for name, settings in STREAMS.items():
         # Direct gets may come from a replica that is behind, so they stay off.
         common = {"storage": "file", "num_replicas": replicas, "allow_direct": False}
         config = json.dumps({"name": name, "subjects": [subjects.of_stream(name, ">")], **common, **settings})
@@ -51,17 +60,22 @@ async def set_up(client: Client, replicas: int, key_fingerprint: str) -> None:
             f"$JS.API.STREAM.CREATE.{name}", config.encode(), _EXISTS_OTHERWISE
         ):
             await stream.request(f"$JS.API.STREAM.UPDATE.{name}", config.encode())
-    installation = Installation(format=FORMAT, key_fingerprint=key_fingerprint)
-    with suppress(WrongSequence):
-        await Stream(client, subjects.STATE).append(_INSTALLATION, installation.model_dump_json().encode(), 0)
-    await check(client, key_fingerprint)
+
+
+async def recorded(client: Client) -> Installation | None:
+    found = await Stream(client, subjects.STATE).last(INSTALLATION)
+    return Installation.model_validate_json(found.data) if found else None
+
+
+async def record(client: Client, installation: Installation) -> None:
+    await Stream(client, subjects.STATE).request(INSTALLATION, installation.model_dump_json().encode())
 
 
 async def check(client: Client, key_fingerprint: str) -> None:
-    record = await Stream(client, subjects.STATE).last(_INSTALLATION)
-    if record is None:
+    if (installation := await recorded(client)) is None:
         raise FleetmemError("unavailable", "The streams are not set up yet.")
-    installation = Installation.model_validate_json(record.data)
+    if installation.restoring:
+        raise FleetmemError("conflict", "A restore has not finished. Wait for it, or run it again.")
     if installation.format > FORMAT:
         raise FleetmemError("conflict", "These streams were written by a later fleetmem. Upgrade this one.")
     if installation.key_fingerprint != key_fingerprint:

@@ -119,6 +119,10 @@ def write_private(file: Path, content: bytes) -> None:
         stream.write(content)
         stream.flush()
         os.fsync(stream.fileno())
+    replace_durably(partial, file)
+
+
+def replace_durably(partial: Path, file: Path) -> None:
     partial.replace(file)
     folder = os.open(file.parent, os.O_RDONLY)
     try:

@@ -22,7 +22,6 @@ from fleetmem_cli.up.children import Child, say
 from fleetmem_cli.up.nats_server import NatsServer
 from fleetmem_contracts.errors import FleetmemError
 from fleetmem_contracts.hashing import Hasher
-from fleetmem_contracts.messages import Nothing
 
 FRONT = ("redaction", "ingest", "audit", "gateway")
 BACK = ("indexing", "retrieval")
@@ -105,11 +104,11 @@ class _Supervisor:
 
             async def start_back() -> None:
                 await model
-                await self._keep(self._services(BACK), partial(_answers, client, BACK[-1]))
+                await self._keep(self._services(BACK), partial(rpc.answers, client, BACK[-1]))
 
             back = self._tasks.create_task(start_back())
             self._folder.mark_last_started()
-            await self._keep(self._services(FRONT), partial(_answers, client, FRONT[-1]))
+            await self._keep(self._services(FRONT), partial(rpc.answers, client, FRONT[-1]))
             await back
             with suppress(BrokenPipeError):
                 print(banner(self._instance.url, self._folder), flush=True)
@@ -142,11 +141,3 @@ class _Supervisor:
         if process := Process.of(pid):
             self._instance.processes.update(dict.fromkeys(roles, process))
             write_private(self._folder.instance_file, self._instance.model_dump_json(indent=2).encode())
-
-
-async def _answers(client: Client, service: str) -> bool:
-    try:
-        await rpc.ask(client, service, "ping", Nothing(), Nothing, 1)
-    except FleetmemError:
-        return False
-    return True

@@ -43,6 +43,11 @@ def claimed(folder: DataFolder) -> Iterator[None]:
             folder.instance_file.unlink(missing_ok=True)
 
 
+def is_claimed(folder: DataFolder) -> bool:
+    with (folder.path / "up.lock").open("a") as lock:
+        return not _locked(lock)
+
+
 def hash_key(folder: DataFolder) -> str:
     if given := os.environ.get("FLEETMEM_HASH_KEY"):
         if len(given) < 32:

@@ -7,6 +7,7 @@ from datetime import timedelta
 from fleetmem_bus.consumers import Consumer, Delivery
 from fleetmem_bus.dead_letters import DeadLetters
 from fleetmem_bus.generations import ARMS, generations_of
+from fleetmem_bus.holds import are_deletes_held
 from fleetmem_bus.log import Stored, decode
 from fleetmem_bus.progress import has_handled, is_current_everywhere
 from fleetmem_contracts import subjects
@@ -99,9 +100,15 @@ class Eraser:
         """Oldest first, so that after a crash the rest can still be reached. An `erased` event stays."""
         doomed = [stored.seq async for stored in self._log.back_from(latest) if stored.event.verb != "erased"]
         for seq in reversed(doomed):
-            # A replica that misses the delete would keep the text for good.
-            await _until(lambda: is_current_everywhere(self._log.stream))
+            await _until(self._may_delete)
             await self._log.stream.erase(seq)
+
+    async def _may_delete(self) -> bool:
+        # A replica that misses the delete would keep the text for good.
+        held, current = await asyncio.gather(
+            are_deletes_held(self._runtime.client), is_current_everywhere(self._log.stream)
+        )
+        return current and not held
 
     async def _indexes_have_reached(self, seq: int) -> bool:
         for arm in ARMS:

@@ -1,0 +1,92 @@
+import os
+from collections.abc import Coroutine
+from datetime import UTC, datetime
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from fleetmem_cli.output import json_option, show
+from fleetmem_contracts.errors import FleetmemError
+
+if TYPE_CHECKING:
+    from fleetmem_cli.backup.archive import Manifest
+
+_FILE = click.Path(path_type=Path, dir_okay=False, readable=False)
+_data_option = click.option(
+    "--data",
+    type=click.Path(path_type=Path, file_okay=False, readable=False),
+    metavar="DIR",
+    help="A data folder. Default: the cluster at FLEETMEM_NATS_URL, or else the folder of `fleetmem up`.",
+)
+
+
+@click.group("backup")
+def command() -> None:
+    """Back up or restore a whole installation."""
+
+
+@command.command()
+@click.argument("file", type=_FILE, required=False)
+@_data_option
+@json_option
+def create(file: Path | None, data: Path | None, as_json: bool) -> None:
+    """Write a backup to FILE, by default a dated one here. Writes may go on meanwhile.
+
+    It holds every memory and the hash key, unencrypted.
+    """
+    from fleetmem_cli.backup import places, saving
+
+    path = file or Path(f"fleetmem-{datetime.now(UTC):%Y%m%dT%H%M%SZ}.zip")
+
+    async def work() -> "Manifest":
+        async with places.source(data) as place:
+            return await saving.save(place, path)
+
+    _report(path, _run(work()), as_json)
+
+
+@command.command()
+@click.argument("file", type=_FILE)
+@_data_option
+@json_option
+def restore(file: Path, data: Path | None, as_json: bool) -> None:
+    """Verify FILE, then write it into a new data folder, or a cluster whose services have not started."""
+    from fleetmem_cli.backup import archive, places, restoring
+
+    async def work() -> "Manifest":
+        with archive.reading(file) as verified:
+            async with places.target(data, verified.hash_key) as place:
+                await restoring.restore(place, verified)
+            return verified.manifest
+
+    _report(file, _run(work()), as_json, detail="Restored. Start fleetmem, which then rebuilds its indexes.")
+
+
+@command.command()
+@click.argument("file", type=_FILE)
+@json_option
+def verify(file: Path, as_json: bool) -> None:
+    """Check FILE against its checksums, and say what it holds."""
+    from fleetmem_cli.backup import archive
+
+    with archive.reading(file) as verified:
+        _report(file, verified.manifest, as_json)
+
+
+def _run(work: Coroutine[Any, Any, "Manifest"]) -> "Manifest":
+    import asyncio
+
+    mask = os.umask(0o077)
+    try:
+        return asyncio.run(work)
+    except OSError as error:
+        raise FleetmemError("unavailable", f"{error.filename} cannot be used ({error.strerror}).") from None
+    finally:
+        os.umask(mask)
+
+
+def _report(file: Path, manifest: "Manifest", as_json: bool, **more: str) -> None:
+    records = {name: member.records for name, member in manifest.members.items()}
+    described = manifest.model_dump(mode="json", include={"created_at", "fleetmem"})
+    show({"file": str(file), **described, "records": records, **more}, as_json)

@@ -1,0 +1,134 @@
+import asyncio
+import json
+import random
+import zipfile
+
+import pytest
+
+from fleetmem_bus import topology
+from fleetmem_bus.holds import holding_deletes
+from fleetmem_cli.backup import archive
+from fleetmem_cli.folder import DataFolder
+from fleetmem_cli.up import claim
+from fleetmem_contracts.errors import FleetmemError
+from tests.support.commands import fleetmem
+from tests.support.disk import files_holding
+from tests.support.installation import Installation, wait_until
+from tests.support.past import RAW, assert_is_back, erase
+
+
+def backup(*words, status=0):
+    return json.loads(fleetmem({}, "backup", *words, "--json", status=status).stdout)
+
+
+def members(path):
+    with zipfile.ZipFile(path) as file:
+        return {name: file.read(name) for name in file.namelist()}
+
+
+def rewritten(path, contents):
+    with zipfile.ZipFile(path, "w") as file:
+        for name, content in contents.items():
+            file.writestr(name, content)
+    return path
+
+
+def test_a_backup_made_under_load_restores_everything_and_the_audit_verifies(past, restored):
+    assert_is_back(past.at(restored))
+
+
+async def test_consumers_go_on_from_where_they_were(past, restored):
+    with archive.reading(past.archive) as saved:
+        position = saved.manifest.consumers["audit"].handled
+    async with restored.nats() as client:
+        info = await client.jetstream().consumer_info("LOG", "audit")
+    assert info.config.opt_start_seq == position + 1 > 1
+
+
+def test_a_stopped_folder_is_backed_up_without_raw_or_erased_text(past, tmp_path):
+    file = tmp_path / "stopped.zip"
+    backup("create", file, "--data", past.source.data)
+
+    text = b"".join(members(file).values())
+    assert files_holding(past.source.data, RAW)
+    assert [word in text for word in (b"Postgres", RAW.encode(), b"quillfern")] == [True, False, False]
+    assert file.stat().st_mode & 0o777 == 0o600
+
+
+def test_a_damaged_archive_changes_nothing(past, tmp_path):
+    whole, parts, chance = past.archive.read_bytes(), members(past.archive), random.Random(3)
+    file, folder = tmp_path / "damaged.zip", tmp_path / "data"
+    with zipfile.ZipFile(past.archive) as opened:
+        log = opened.getinfo("LOG")
+
+    def refused():
+        assert "damaged" in backup("restore", file, "--data", folder, status=1)["detail"]
+        assert not folder.exists()
+
+    for _ in range(10):
+        flipped = bytearray(whole)
+        flipped[log.header_offset + 100 + chance.randrange(log.compress_size - 100)] ^= 0xFF
+        for content in (flipped, whole[: chance.randrange(len(whole))]):
+            file.write_bytes(content)
+            refused()
+    edits = [
+        parts | {"LOG": parts["LOG"].replace(b"Postgres 17", b"Postgres 18")},
+        parts | {"hash.key": b"k" * 64},
+        parts | {"manifest.json": b"{}"},
+        {name: content for name, content in parts.items() if name != "AUDIT"},
+    ]
+    for edited in edits:
+        rewritten(file, edited)
+        refused()
+
+
+def test_a_later_format_is_named_as_such(past, tmp_path):
+    manifest = json.dumps({"format": archive.FORMAT + 1, "streams_format": 1})
+    file = rewritten(tmp_path / "later.zip", {"manifest.json": manifest})
+
+    assert "later fleetmem" in backup("verify", file, status=1)["detail"]
+
+
+def test_nothing_is_overwritten(past, restored):
+    before = past.archive.read_bytes()
+
+    assert "exists" in backup("create", past.archive, "--data", restored.data, status=1)["detail"]
+    assert "locked" in backup("restore", past.archive, "--data", restored.data, status=1)["detail"]
+    assert "has been used" in backup("restore", past.archive, "--data", past.source.data, status=1)["detail"]
+    assert past.archive.read_bytes() == before
+
+
+def test_a_restore_that_was_cut_short_serves_nothing_and_can_be_run_again(past, tmp_path):
+    target = Installation(tmp_path / "data")
+    target.data.mkdir()
+    # The last step of a restore cannot be done.
+    (target.data / "checkpoints").touch()
+    assert "checkpoints" in backup("restore", past.archive, "--data", target.data, status=1)["detail"]
+    with pytest.raises(AssertionError, match="A restore has not finished"):
+        target.start()
+
+    (target.data / "checkpoints").unlink()
+    first = backup("restore", past.archive, "--data", target.data)["records"]
+    again = backup("create", tmp_path / "again.zip", "--data", target.data)["records"]
+    assert first == again
+    assert members(tmp_path / "again.zip")["LOG"] == members(past.archive)["LOG"]
+
+
+async def test_an_erasure_hides_at_once_and_deletes_after_a_backup(restored):
+    agent = restored.agent()
+    async with restored.nats() as client, holding_deletes(client):
+        memory = erase(agent, "Held marrowgate.")
+        await asyncio.sleep(1)
+        assert agent.get_memory(id=memory)["status"] == "erasing"
+        assert files_holding(restored.data / "nats", "marrowgate")
+    wait_until(lambda: agent.get_memory(id=memory)["status"] == "erased", 60)
+
+
+def test_no_folder_is_migrated_without_a_backup(tmp_path):
+    assert claim.FORMAT == topology.FORMAT == 1, (
+        "The first migration must begin by saving a backup of the folder: see `_check_format` in up/claim.py. "
+        "Replace this test with one that restores that backup."
+    )
+    (tmp_path / "format").write_text("0\n")
+    with pytest.raises(FleetmemError, match="cannot open format 0"), claim.claimed(DataFolder(tmp_path)):
+        pass

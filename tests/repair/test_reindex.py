@@ -1,0 +1,65 @@
+import json
+import os
+import shutil
+import signal
+
+import pytest
+
+from tests.support.commands import fleetmem
+from tests.support.past import erase, searchable
+
+NOTES = [f"Runner pool {colour} builds the {colour} service." for colour in ("amber", "plum", "teal")]
+
+
+@pytest.fixture
+def writer(restored):
+    """Has NOTES, and what must not come back."""
+    agent = restored.agent()
+    old = agent.remember(content="Runner pool grey is the old one.")["id"]
+    agent.revise(id=old, content=NOTES[0])
+    agent.remember_many(items=[{"content": note} for note in NOTES[1:]])
+    agent.forget(id=agent.remember(content="Runner pool red is retracted.")["id"], confirm=True)
+    erase(agent, "Runner pool black is erased.")
+    return agent
+
+
+def found(agent):
+    return {mode: sorted(searchable(agent, "runner pool", mode)) for mode in ("keyword", "vector")}
+
+
+def test_deleted_indexes_are_rebuilt_with_the_same_memories(restored, writer):
+    before = found(writer)
+    os.kill(restored.pids()["up"], signal.SIGSTOP)
+    try:
+        os.kill(restored.pids()["indexing"], signal.SIGKILL)
+        shutil.rmtree(restored.data / "index")
+    finally:
+        os.kill(restored.pids()["up"], signal.SIGCONT)
+
+    assert found(writer) == before == {"keyword": NOTES, "vector": NOTES}
+
+
+def test_another_model_is_detected_and_one_command_embeds_again_while_reads_go_on(
+    restored, embeddings, writer
+):
+    restored.stop()
+    restored.env["FLEETMEM_EMBEDDING_MODEL"] = "another-of-the-same-dimension"
+    restored.start()
+    env = restored.environment()
+
+    [degraded] = writer.recall(query="runner pool")["degraded"]
+    assert (degraded["stage"], "reindex" in degraded["reason"]) == ("vector", True)
+
+    embeddings.hang()
+    try:
+        stalled = fleetmem(env, "reindex", "--index", "vector", "--patience", 0.6, status=1).stderr
+        assert "vector: 0% (0 of" in stalled
+        assert "no progress" in stalled
+        assert sorted(hit["content"] for hit in writer.recall(query="runner pool")["hits"]) == NOTES
+    finally:
+        embeddings.repair()
+
+    finished = fleetmem(env, "reindex", "--json")
+    assert {"keyword: done", "vector: done"} <= set(finished.stderr.splitlines())
+    assert "another-of-the-same" in json.loads(finished.stdout)["indexes"][1]["model"]
+    assert found(writer) == {"keyword": NOTES, "vector": NOTES}
