@@ -141,3 +141,12 @@ Tags = Annotated[list[Name], Limited("max_tags"), Unquoted]
 Spaces = Annotated[list[Name], Limited("max_spaces"), Unquoted, Screening.NAME]
 Metadata = Annotated[dict[str, JsonValue], AfterValidator(_small), BeforeValidator(_shallow), Unquoted]
 Time = Annotated[datetime, BeforeValidator(_written_time), AfterValidator(_zoned)]
+
+
+def position(cursor: str | None) -> int | None:
+    """The sequence of the log that a cursor stands for."""
+    if cursor is None:
+        return None
+    if not (cursor.isascii() and cursor.isdigit() and len(cursor) <= 15 and int(cursor)):
+        raise FleetmemError("invalid", "cursor: must be a next_cursor from the page before.")
+    return int(cursor)

@@ -42,5 +42,9 @@ def outcome(tenant: str, principal: str) -> str:
     return f"fleetmem.outcome.{tenant}.{principal}"
 
 
+def memory_in(subject: str) -> str:
+    return "m_" + "".join(subject.split(".")[4:])
+
+
 def rpc(service: str, name: str) -> str:
     return f"fleetmem.rpc.{service}.{name}"

@@ -23,6 +23,21 @@ class Body(BaseModel, frozen=True):
     speaker: str | None = None
 
 
+Relation = Literal[
+    "supports", "contradicts", "caused_by", "derived_from", "summarises", "continues", "related_to"
+]
+
+
+class Link(BaseModel, frozen=True):
+    source: str
+    relation: Relation
+    target: str
+    author: str
+
+    def other_than(self, memory: str) -> str:
+        return self.target if self.source == memory else self.source
+
+
 class Memory(State):
     """Subject: `memory.<tenant>.<space id>.<hash>`."""
 
@@ -39,6 +54,8 @@ class Memory(State):
         "released",
         "rejected",
         "erased",
+        "linked",
+        "unlinked",
     )
 
     id: str
@@ -62,6 +79,8 @@ class Memory(State):
     supersedes: str | None = None
     superseded_by: str | None = None
     sources: list[str] = Field(default=[])
+    links: list[Link] = Field(default=[])
+    """From it and to it. A link counts only while its other end holds it too."""
     erasure: str | None = None
     """Of an `erased` event, in which nothing else of the memory remains but its id, space and author."""
     reason: str | None = None
@@ -83,6 +102,11 @@ class Memory(State):
     @property
     def is_forgotten(self) -> bool:
         return self.status in ("retracted", "erased")
+
+    def held(self, link: Link) -> Link | None:
+        """The same link, whoever made it."""
+        ends = (link.source, link.relation, link.target)
+        return next((each for each in self.links if (each.source, each.relation, each.target) == ends), None)
 
     def takes_along(self, derived: "Memory") -> bool:
         """Whether it is forgotten, and so `derived` too. Tidying away a private note leaves its shared copy."""

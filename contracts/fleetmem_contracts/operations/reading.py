@@ -5,7 +5,7 @@ from typing import Annotated, Literal
 
 from pydantic import BaseModel, Field, JsonValue
 
-from fleetmem_contracts.events.memories import Status
+from fleetmem_contracts.events.memories import Relation, Status
 from fleetmem_contracts.fields import (
     Identifier,
     Kind,
@@ -51,6 +51,7 @@ class Recall(Filters):
     )
     mode: Literal["hybrid", "keyword", "vector"] = "hybrid"
     explain: bool = Field(False, description="Say why each hit ranks where it does.")
+    neighbours: bool = Field(False, description="Also bring what the hits are linked to.")
 
 
 class GetMemory(Arguments):
@@ -61,6 +62,7 @@ class GetMemory(Arguments):
 class ListMemories(Filters):
     space: SpaceName | None = Field(None, description="Omit for your default space.")
     include_past: bool = Field(False, description="Also superseded and expired memories.")
+    links: bool = Field(False, description="Also list the links from them.")
     limit: int = Field(20, ge=1, le=100)
     cursor: Token | None = Field(None, description="next_cursor of the page before.")
 
@@ -92,6 +94,14 @@ class MemoryView(Result):
     supersedes: str | None
     superseded_by: str | None
     sources: list[str]
+    contradicted_by: list[str]
+
+
+class LinkView(Result):
+    source: str
+    relation: Relation
+    target: str
+    author: str
 
 
 class Signal(Result):
@@ -113,6 +123,11 @@ class Hit(Shortenable, MemoryView):
     matched_by: list[Arm]
     weak: bool = Field(description="Probably unrelated to the query.")
     explain: list[Signal] | None
+
+
+class Neighbour(Shortenable, MemoryView):
+    link: LinkView = Field(description="The one that led to it.")
+    distance: int
 
 
 class Degradation(Result):
@@ -143,6 +158,7 @@ class Served(Result):
 class Recalled(Served):
     recall_id: str
     hits: list[Hit]
+    neighbours: list[Neighbour] | None = None
     spaces: list[str]
     degraded: list[Degradation]
     withheld: dict[str, int]
@@ -163,11 +179,13 @@ class MemoryWithHistory(MemoryView, Served):
     withheld: str | None = Field(description="The rule that keeps its text from agents.")
     quarantined_by: str | None = Field(description="What put this very memory in quarantine.")
     erasure_id: str | None = Field(description="For get_erasure, where it is erased.")
+    links: list[LinkView]
     history: list[HistoryEntry] | None = Field(description="Oldest first; the latest 1,000 changes at most.")
 
 
 class Listing(Served):
     memories: list[MemoryView]
+    links: list[LinkView] | None = None
     next_cursor: str | None
     degraded: list[Degradation]
     withheld: dict[str, int]

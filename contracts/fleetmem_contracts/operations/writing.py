@@ -25,6 +25,9 @@ from fleetmem_contracts.operations.base import Arguments, Operation, Result
 
 MAX_SOURCES = 200
 
+_InBranch = Annotated[
+    SpaceName | None, Field(description="Do it only in this branch, which inherits the memory.")
+]
 IdempotencyKey = Annotated[Token | None, Field(description="A retry with the same key takes effect once.")]
 
 
@@ -78,6 +81,7 @@ class Revise(Arguments):
     content: Content = Field(description="The whole corrected text.")
     reason: Reason | None = None
     valid_from: Time | None = Field(None, description="When the new text became true. Default: now.")
+    branch: _InBranch = None
     idempotency_key: IdempotencyKey = None
 
 
@@ -89,12 +93,14 @@ class Forget(Arguments):
     )
     reason: Reason | None = None
     confirm: bool = Field(False, description="Must be true, or nothing changes.")
+    branch: _InBranch = None
     idempotency_key: IdempotencyKey = None
 
 
 class Restore(Arguments):
     id: Token
     reason: Reason | None = None
+    branch: _InBranch = None
     idempotency_key: IdempotencyKey = None
 
 

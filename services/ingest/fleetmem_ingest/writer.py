@@ -2,12 +2,9 @@
 
 import asyncio
 import secrets
-from collections.abc import Callable
 from dataclasses import dataclass
 from functools import partial
-from typing import Any
 
-from fleetmem_bus.memories import Loaded, Memories
 from fleetmem_bus.rules import Rulebook, rulebook
 from fleetmem_contracts import subjects
 from fleetmem_contracts.errors import FleetmemError
@@ -17,17 +14,13 @@ from fleetmem_contracts.events.rooms import Room
 from fleetmem_contracts.events.spaces import Space
 from fleetmem_contracts.ids import memory_id
 from fleetmem_contracts.operations.writing import Remember, Remembered
-from fleetmem_ingest.claims import Claimant
 from fleetmem_ingest.comparisons import near_matches
-from fleetmem_ingest.domain import drafts, memories
+from fleetmem_ingest.domain import branches, drafts, memories
 from fleetmem_ingest.domain.changes import Change
-from fleetmem_ingest.journal import Journal, now, retrying
+from fleetmem_ingest.editor import Decide, Editor
+from fleetmem_ingest.journal import now, retrying
 from fleetmem_ingest.rejections import refuse_if_rejected, resembles_rejected
-from fleetmem_runtime.operations import Request
-from fleetmem_runtime.reach import Reach, unknown_memory
-from fleetmem_runtime.runtime import Runtime
-
-Decide = Callable[[Memory], Change[Memory] | None]
+from fleetmem_ingest.shadows import Heir
 
 
 @dataclass(frozen=True, slots=True)
@@ -37,29 +30,11 @@ class _Write:
     draft: Memory
     old: Memory | None
     reason: str | None
+    heir: Heir | None
+    """The branch that inherits `old`, and in which alone it is superseded."""
 
 
-class Writer:
-    def __init__(self, runtime: Runtime, request: Request[Any]) -> None:
-        self._runtime = runtime
-        self._request = request
-        self.caller = request.caller
-        self.memories = Memories(runtime.log)
-        self.journal = Journal.of(runtime.log, request)
-        self.reach = Reach(runtime, request.caller)
-        self.claimant = Claimant.of(self.journal, runtime.hasher, request.caller, request.arguments)
-
-    async def find(self, identity: str, *, judging: bool = False) -> Memory:
-        """A memory in the caller's reach. To judge it takes write access, or a reviewer, who reaches the tenant."""
-        memory = (await self._load(identity)).memory
-        if memory and judging and self.caller.has("reviewer"):
-            return memory
-        if memory is None or not await self.reach.includes(memory.space):
-            raise unknown_memory()
-        if judging and memory.status != "erased":
-            await self.reach.space(memory.space.name, writing=True)
-        return memory
-
+class Writer(Editor):
     async def remember(
         self,
         given: Remember,
@@ -77,10 +52,10 @@ class Writer:
             memories.check_revisable(old)
             if old.space.annex and not into:
                 raise FleetmemError("conflict", "Mail, tasks and skills are not revised. Write a new one.")
-            await self.reach.space(old.space.name, writing=True)
-        space = into or await self.reach.space(
-            old.space.name if old and not given.space else given.space, writing=True
-        )
+        name = given.space
+        if old and not name and not await self.shadows.heir(old, None):
+            name = old.space.name
+        space = into or await self.reach.space(name, writing=True)
         identity = self.identity(given, space)
         draft = drafts.doubted(
             drafts.draft(identity, space, self.caller, given, now()), self._request.quarantine
@@ -90,7 +65,7 @@ class Writer:
         if similar is not None and not old and given.kind != "message":
             looking = asyncio.create_task(near_matches(self._runtime, self.caller, draft))
         try:
-            memory, stored, book = await retrying(partial(self._record, _Write(draft, old, reason)))
+            memory, stored, book = await self._store(draft, old, reason)
             if looking and stored:
                 await asyncio.wait([looking], timeout=similar)
         finally:
@@ -104,51 +79,23 @@ class Writer:
             similar=looking.result() if looking and not is_late else None,
         )
 
+    async def store(self, draft: Memory, old: Memory | None) -> bool:
+        """For a copy of what is stored, and so screened, already. Returns whether it was new."""
+        return (await self._store(draft, old, None))[1]
+
     def identity(self, given: Remember, space: Space) -> str:
         """The id that `remember` gives it. A turn without an idempotency key gets a new one each time."""
         return memory_id(
             self._runtime.hasher, space.id, given.kind, given.about, given.content, self._turn(given, space)
         )
 
-    async def is_first_try(self, memory: Memory) -> bool:
-        """For a change made elsewhere. False for a retry that comes after the text was written again."""
-
-        async def attempt() -> bool:
-            if claim := await self.claimant.earlier():
-                return memory.body_seq <= claim.at
-            await self.claimant.claim(memory.body_seq, writes=True)
-            return True
-
-        return await retrying(attempt)
-
-    async def change(self, identity: str, decide: Decide, *, claiming: bool = True) -> Memory:
-        """Changes a memory that `find` gave, and returns its resulting state."""
-        claimant = self.claimant if claiming else Claimant(self.journal)
-
-        async def attempt() -> Memory:
-            loaded, claim = await asyncio.gather(self._load(identity), claimant.earlier())
-            if loaded.memory is None:
-                raise unknown_memory()
-            if claim and (not claim.writes or await self._was_made(loaded, claim.at, decide)):
-                return loaded.memory
-            change = decide(loaded.memory)
-            if claim is None:
-                await claimant.claim(loaded.seq, change is not None)
-            if change is None:
-                return loaded.memory
-            await self.journal.append(self._subject(identity), change, loaded.seq)
-            return change.state
-
-        return await retrying(attempt)
-
-    async def _was_made(self, loaded: Loaded, at: int, decide: Decide) -> bool:
-        """Whether the change that was claimed at `at` is among the events since. It may have been undone."""
-        async for stored in self._runtime.log.back_from(loaded.stored):
-            if stored.seq <= at:
-                break
-            if stored.state.status == "erased" or decide(stored.state) is None:
-                return True
-        return False
+    async def _store(
+        self, draft: Memory, old: Memory | None, reason: str | None
+    ) -> tuple[Memory, bool, Rulebook]:
+        heir = await self.shadows.heir_in(draft.space, old) if old else None
+        if old and not heir and not old.space.annex:
+            await self.reach.space(old.space.name, writing=True)
+        return await retrying(partial(self._record, _Write(draft, old, reason, heir)))
 
     async def _record(self, write: _Write) -> tuple[Memory, bool, Rulebook]:
         runtime, draft = self._runtime, write.draft
@@ -156,7 +103,7 @@ class Writer:
             self._load(draft.id),
             self.claimant.earlier(),
             rulebook(runtime.log, self.caller.tenant),
-            self._open(draft.space),
+            self.open(draft.space),
         )
         present = loaded.memory
         if present and claim and (not claim.writes or present.body_seq > claim.at):
@@ -164,7 +111,7 @@ class Writer:
                 await self._confirm(present)
             return present, False, book
         await refuse_if_rejected(runtime, book, draft)
-        if write.old:
+        if write.old and not write.heir:
             # Refuse now what the commit would refuse, so that only a lost race leaves an orphan.
             self._superseding(write)(write.old)
         draft = drafts.doubted(draft, "room" if needs_review else None)
@@ -174,7 +121,12 @@ class Writer:
         memory = await self._append(change.state, loaded.seq, book) if change else present
         assert memory is not None
         if write.old:
-            await self.change(write.old.id, self._superseding(write), claiming=False)
+            if write.heir:
+                await self.shadows.change(
+                    write.heir, write.old.id, partial(branches.supersede, successor=draft.id)
+                )
+            else:
+                await self.change(write.old.id, self._superseding(write), claiming=False)
             await self._confirm(memory)
         return memory, change is not None, book
 
@@ -183,7 +135,9 @@ class Writer:
             memory = drafts.doubted(memory, "like_rejected")
         await asyncio.gather(*(self._derive(source, memory) for source in memory.sources))
         change = Change("recorded", memory.replace(status="pending") if memory.supersedes else memory)
-        seq = await self.journal.append(self._subject(memory.id), change, expected, memory.recorded_at)
+        # A merged copy keeps its original's `recorded_at`, but becomes known here only now.
+        time = now() if memory.sources else memory.recorded_at
+        seq = await self.journal.append(self._subject(memory.id), change, expected, time)
         return memory.replace(body_seq=seq)
 
     async def _derive(self, source: str, memory: Memory) -> None:
@@ -210,7 +164,7 @@ class Writer:
             lambda last: confirmed if last and last.status == "pending" else None,
         )
 
-    async def _open(self, space: Space) -> bool:
+    async def open(self, space: Space) -> bool:
         """Makes sure that it exists. Returns whether what is written there waits for review."""
         tenant = self.caller.tenant
         if space.annex:
@@ -235,11 +189,3 @@ class Writer:
         if given.kind != "message" and not space.annex:
             return ""
         return given.supersedes or self.claimant.subject or secrets.token_hex(16)
-
-    async def _load(self, identity: str) -> Loaded:
-        return await self.memories.load(self.caller.tenant, identity)
-
-    def _subject(self, identity: str) -> str:
-        subject = subjects.memory(self.caller.tenant, identity)
-        assert subject is not None
-        return subject

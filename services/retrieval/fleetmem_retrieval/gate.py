@@ -2,7 +2,7 @@
 
 import asyncio
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass, replace
 from datetime import UTC, datetime
 from functools import partial
@@ -10,11 +10,13 @@ from functools import partial
 from fleetmem_bus.memories import Loaded, Memories
 from fleetmem_contracts import labels
 from fleetmem_contracts.callers import Caller
-from fleetmem_contracts.events.memories import Body, Memory
-from fleetmem_contracts.operations.reading import Filters, MemoryView, MemoryWithHistory
+from fleetmem_contracts.events.memories import Body, Link, Memory, Relation
+from fleetmem_contracts.events.spaces import Space
+from fleetmem_contracts.operations.reading import Filters, LinkView, MemoryView, MemoryWithHistory
 from fleetmem_retrieval.domain.filters import When, matches
 from fleetmem_retrieval.history import changes
 from fleetmem_retrieval.hooked import hooked
+from fleetmem_retrieval.inheritance import Inheritance
 from fleetmem_runtime.reach import Reach, unknown_memory
 from fleetmem_runtime.runtime import Runtime
 from fleetmem_runtime.standing import Standings
@@ -42,6 +44,7 @@ class Gate:
         self.caller = caller
         self.reach = Reach(runtime, caller)
         self.standings = Standings(runtime, caller.tenant)
+        self.inheritance = Inheritance(runtime.log, caller.tenant)
         self.now = datetime.now(UTC)
         self._log = runtime.log
         self._identity = partial(labels.identity, runtime.hasher, caller.tenant)
@@ -59,6 +62,10 @@ class Gate:
         """For those that a later page will count."""
         for identity in identities:
             self._withheld.pop(identity, None)
+
+    async def spaces(self, names: Sequence[str | None]) -> list[Space]:
+        """Those to search. None, or no name at all, is the default space; a branch brings its ancestors."""
+        return await self.inheritance.spaces(self.reach, list(dict.fromkeys(names)) or [None])
 
     async def find(self, identity: str) -> Judged:
         """By id, whatever its status."""
@@ -80,23 +87,34 @@ class Gate:
             judged = await self.judge(identity)
             if judged is None or judged.memory.is_forgotten:
                 return None
-            if version := await self._version(judged, given, when):
+            shadow = await self.inheritance.shadow(judged.memory)
+            if shadow and shadow.hidden:
+                return None
+            loaded = await self._as_known(judged, given)
+            if version := None if shadow and when != "ever" else await self._version(loaded, given, when):
                 if not matches(version, given, self._identity):
                     return None
                 if judged.withheld and judged.rule:
                     self._withheld[identity] = judged.rule
                     return None
                 return replace(judged, memory=version.replace(trust=judged.memory.trust))
-            if (
-                not follow
-                or given.as_of
-                or given.known_at
-                or judged.withheld
-                or not judged.memory.superseded_by
-            ):
+            successor = (
+                shadow.successor if shadow else loaded and loaded.memory and loaded.memory.superseded_by
+            )
+            if not follow or given.as_of or given.known_at or judged.withheld or not successor:
                 return None
-            identity = judged.memory.superseded_by
+            identity = successor
         return None
+
+    async def links(self, memory: Memory, relations: Collection[Relation] = ()) -> list[tuple[Link, Judged]]:
+        """Each with its other end, where the caller could be served that."""
+        links = [link for link in memory.links if not relations or link.relation in relations]
+        others = await asyncio.gather(*(self.judge(link.other_than(memory.id)) for link in links))
+        return [
+            (link, other)
+            for link, other in zip(links, others, strict=True)
+            if other and not other.withheld and other.memory.held(link)
+        ]
 
     async def release(self, memories: Sequence[Judged], query: str | None = None) -> list[MemoryView]:
         """All stored text leaves here. `content` is None where the text is kept back."""
@@ -110,6 +128,9 @@ class Gate:
             withheld=judged.rule,
             quarantined_by=judged.memory.doubt if judged.rule == "quarantined" else None,
             erasure_id=judged.memory.erasure,
+            links=[]
+            if judged.withheld
+            else [LinkView(**dict(link)) for link, _ in await self.links(judged.memory)],
             history=await changes(self._log, judged.loaded) if history else None,
         )
         [whole], withheld = await hooked([whole], None)
@@ -140,11 +161,18 @@ class Gate:
             each.id for each in found if each and (self._reviewing or await self.reach.includes(each.space))
         ]
 
-    async def _version(self, judged: Judged, given: Filters, when: When) -> Memory | None:
-        """The memory as it stood on both clocks."""
-        loaded: Loaded | None = judged.loaded
-        if given.known_at:
-            loaded = await self._memories.known_at(judged.loaded, given.known_at)
+    async def _contradictions(self, memory: Memory) -> list[str]:
+        """In either direction, since neither of the two is thereby right."""
+        others = (other.memory for _, other in await self.links(memory, ["contradicts"]))
+        return list(dict.fromkeys(other.id for other in others if other.status_at(self.now) == "active"))
+
+    async def _as_known(self, judged: Judged, given: Filters) -> Loaded | None:
+        """As recorded by the time asked for, and by the fork through which it is inherited."""
+        time = min(filter(None, (given.known_at, self.inheritance.forked_at(judged.memory))), default=None)
+        return await self._memories.known_at(judged.loaded, time) if time else judged.loaded
+
+    async def _version(self, loaded: Loaded | None, given: Filters, when: When) -> Memory | None:
+        """Its interval of validity that covers the time asked for."""
         time = given.as_of or given.known_at or self.now
         while loaded and (memory := loaded.memory) and memory.body:
             if when == "ever" or (memory.holds_at(time) and memory.status != "retracted"):
@@ -180,4 +208,5 @@ class Gate:
             supersedes=memory.supersedes,
             superseded_by=memory.superseded_by,
             sources=await self._sources(memory),
+            contradicted_by=await self._contradictions(memory) if memory.links else [],
         )

@@ -5,6 +5,8 @@ from fleetmem_bus.memories import Loaded
 from fleetmem_contracts.operations.reading import HistoryEntry
 
 _MAX_HISTORY = 1_000
+_UNTOLD = ("confirmed", "linked", "unlinked")
+"""A link's other end may be out of the reader's reach."""
 
 
 async def changes(log: Log, loaded: Loaded) -> list[HistoryEntry]:
@@ -12,7 +14,7 @@ async def changes(log: Log, loaded: Loaded) -> list[HistoryEntry]:
     async for stored in log.back_from(loaded.stored):
         if len(entries) == _MAX_HISTORY:
             break
-        if stored.event.verb != "confirmed":
+        if stored.event.verb not in _UNTOLD:
             entries.append(
                 HistoryEntry(
                     event=stored.event.verb,

@@ -5,6 +5,7 @@ from collections.abc import Awaitable, Callable, Sequence
 from dataclasses import dataclass, replace
 
 from fleetmem_contracts.errors import FleetmemError
+from fleetmem_contracts.fields import position
 from fleetmem_contracts.operations.reading import Degradation
 from fleetmem_index.ports import Filter, LexicalIndex, Match
 from fleetmem_retrieval.arms import Reading, StageFailed
@@ -40,7 +41,7 @@ async def newest(
     places = [where] if isinstance(where, Filter) else where
     is_wide = any(place.spaces is None for place in places)
     spaces = None if is_wide else list({space for place in places for space in place.spaces or ()})
-    before = _position(cursor)
+    before = position(cursor)
     memories: list[Judged] = []
     size = examined = 0
     try:
@@ -86,11 +87,3 @@ async def _older(
                 :count
             ]
     return found
-
-
-def _position(cursor: str | None) -> int | None:
-    if cursor is None:
-        return None
-    if not (cursor.isascii() and cursor.isdigit() and len(cursor) <= 15 and int(cursor)):
-        raise FleetmemError("invalid", "cursor: must be a next_cursor from the page before.")
-    return int(cursor)

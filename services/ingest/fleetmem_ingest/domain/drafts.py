@@ -43,12 +43,13 @@ def draft(memory_id: str, space: Space, caller: Caller, given: Remember, now: da
     )
 
 
-def revision(old: Memory, given: Revise, now: datetime) -> Remember:
+def revision(old: Memory, given: Revise, now: datetime, branch: str | None = None) -> Remember:
     """What the old memory said about itself carries over."""
     check_revisable(old)
     return Remember.model_construct(
         {"content", "valid_from"} & given.model_fields_set,
         content=given.content,
+        space=branch,
         kind=old.kind,
         importance=old.importance,
         occurred_at=old.occurred_at if old.kind == "message" else None,

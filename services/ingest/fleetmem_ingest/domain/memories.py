@@ -72,6 +72,10 @@ def close(memory: Memory, now: datetime) -> Change[Memory] | None:
 
 def retract(memory: Memory, caller: Caller, reason: str | None) -> Change[Memory] | None:
     check_author(memory, caller)
+    return withdraw(memory, reason)
+
+
+def withdraw(memory: Memory, reason: str | None) -> Change[Memory] | None:
     if memory.is_forgotten:
         return None
     return Change("retracted", memory.replace(status="retracted", reason=reason))

@@ -17,7 +17,7 @@ from fleetmem_contracts.operations.review import (
     Reviewed,
 )
 from fleetmem_contracts.operations.writing import Changed, Forget, Restore
-from fleetmem_ingest.domain import memories, trust
+from fleetmem_ingest.domain import branches, memories, trust
 from fleetmem_ingest.erasure.hiding import Job, planned
 from fleetmem_ingest.journal import Journal, now
 from fleetmem_ingest.rejections import set_rule
@@ -39,13 +39,15 @@ def handlers(runtime: Runtime) -> list[Handler[Any, Any]]:
 
 async def forget(runtime: Runtime, request: Request[Forget]) -> Changed:
     writer, caller, given = Writer(runtime, request), request.caller, request.arguments
-    memory = await writer.find(given.id, judging=True)
-    memories.check_author(memory, caller)
+    memory = await writer.find(given.id, judging=caller.has("reviewer"))
     if not given.confirm:
         raise FleetmemError("confirm_required", "Nothing was changed. Call again with confirm: true.")
     if given.mode == "retract":
-        memory = await writer.change(given.id, lambda it: memories.retract(it, caller, given.reason))
-    elif given.mode == "reject":
+        return await _changed(writer, await writer.retract(memory, given.reason, given.branch))
+    if given.branch:
+        raise FleetmemError("invalid", "branch: goes only with the mode retract.")
+    memories.check_author(await writer.find(given.id, judging=True), caller)
+    if given.mode == "reject":
         memory = await _reject(runtime, writer, request, whole_tenant=False)
     elif await writer.is_first_try(memory) and memory.status != "erased":
         job = Job(
@@ -58,7 +60,11 @@ async def forget(runtime: Runtime, request: Request[Forget]) -> Changed:
 
 async def restore(runtime: Runtime, request: Request[Restore]) -> Changed:
     writer, caller, given = Writer(runtime, request), request.caller, request.arguments
-    memory = await writer.find(given.id, judging=True)
+    memory = await writer.find(given.id, judging=caller.has("reviewer"))
+    if heir := await writer.shadows.heir(memory, given.branch):
+        await writer.shadows.change(heir, memory.id, branches.lift)
+        return await _changed(writer, memory)
+    await writer.find(given.id, judging=True)
     book = await rulebook(runtime.log, caller.tenant)
     # By id as well, since an erased memory's text is not known.
     rules = {

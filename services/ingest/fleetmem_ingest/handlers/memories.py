@@ -43,4 +43,8 @@ async def remember_many(runtime: Runtime, request: Request[RememberMany]) -> Rem
 
 async def revise(runtime: Runtime, request: Request[Revise]) -> Remembered:
     writer, given = Writer(runtime, request), request.arguments
-    return await writer.remember(drafts.revision(await writer.find(given.id), given, now()), given.reason)
+    old = await writer.find(given.id)
+    heir = await writer.shadows.heir(old, given.branch)
+    return await writer.remember(
+        drafts.revision(old, given, now(), heir.space.name if heir else None), given.reason
+    )

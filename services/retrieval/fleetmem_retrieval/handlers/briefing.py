@@ -32,7 +32,7 @@ def handlers(context: Context) -> list[Handler[Any, Any]]:
 
 async def briefing(context: Context, request: Request[Brief]) -> Briefing:
     given, gate = request.arguments, Gate(context.runtime, request.caller)
-    spaces = [await gate.reach.space(name) for name in dict.fromkeys(given.spaces) or [None]]
+    spaces = await gate.spaces(given.spaces)
     sections = _Sections(context, gate, [space.id for space in spaces])
     most = min(2 * given.max_tokens // _TOKENS_EACH + 1, 100)
     handoff, relevant, standing, recent = await asyncio.gather(
@@ -60,7 +60,7 @@ async def briefing(context: Context, request: Request[Brief]) -> Briefing:
         standing=take(standing),
         recent=take(recent),
         spaces=[space.name for space in spaces],
-        degraded=list({each.stage: each for each in sections.degraded}.values()),
+        degraded=list({each.stage: each for each in sections.degraded + gate.inheritance.degraded}.values()),
         withheld=gate.withheld,
         truncated=len(fitted) < len(notes)
         or most in (len(standing), len(recent))
@@ -111,7 +111,14 @@ class _Sections:
 
     def _where(self, filters: Filters) -> Filter:
         vocabulary, gate = self._context.indexes.vocabulary, self._gate
-        return index_filter(vocabulary, gate.caller.tenant, self._spaces, filters, "active", gate.now)
+        return index_filter(
+            vocabulary,
+            gate.caller.tenant,
+            self._spaces,
+            filters,
+            "true" if gate.inheritance.through else "active",
+            gate.now,
+        )
 
     async def _released(self, memories: list[Judged]) -> list[MemoryView]:
         return [view for view in await self._gate.release(memories) if view.content is not None]

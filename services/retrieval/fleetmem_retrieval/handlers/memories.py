@@ -10,6 +10,7 @@ from fleetmem_contracts.operations.reading import (
     Filters,
     GetMemory,
     Identity,
+    LinkView,
     Listing,
     ListMemories,
     MemoryWithHistory,
@@ -41,19 +42,31 @@ async def get_memory(context: Context, request: Request[GetMemory]) -> MemoryWit
 
 async def list_memories(context: Context, request: Request[ListMemories]) -> Listing:
     given, tenant, gate = request.arguments, request.caller.tenant, Gate(context.runtime, request.caller)
-    space = await gate.reach.space(given.space)
+    spaces = [space.id for space in await gate.spaces([given.space])]
     when: When = (
         "true" if given.as_of else "ever" if given.include_past else "true" if given.known_at else "active"
     )
-    where = index_filter(context.indexes.vocabulary, tenant, [space.id], given, when, gate.now)
+    # What an ancestor has superseded since the fork is still active in the branch.
+    nominated: When = "true" if when == "active" and len(spaces) > 1 else when
+    where = index_filter(context.indexes.vocabulary, tenant, spaces, given, nominated, gate.now)
     admit = partial(gate.admit, given=given, when=when)
     page = await paging.newest(context, tenant, where, admit, given.limit, given.cursor)
     gate.uncount(page.beyond)
     views = await gate.release(page.memories)
+    served = [
+        (view, judged) for view, judged in zip(views, page.memories, strict=True) if view.content is not None
+    ]
+    links = [
+        LinkView(**dict(link))
+        for view, judged in (served if given.links else ())
+        for link, _ in await gate.links(judged.memory)
+        if link.source == view.id
+    ]
     return Listing(
-        memories=[view for view in views if view.content is not None],
+        memories=[view for view, _ in served],
+        links=links if given.links else None,
         next_cursor=page.next_cursor,
-        degraded=page.degraded,
+        degraded=page.degraded + gate.inheritance.degraded,
         withheld=gate.withheld,
     )
 

@@ -1,0 +1,149 @@
+"""Applies a branch's changes to its parent, in the order in which they were made."""
+
+from collections.abc import AsyncGenerator, Awaitable, Callable
+from contextlib import aclosing
+from dataclasses import dataclass
+from functools import partial
+
+from fleetmem_bus.log import decode
+from fleetmem_bus.scan import scan
+from fleetmem_contracts import subjects
+from fleetmem_contracts.errors import FleetmemError
+from fleetmem_contracts.events.branches import Branch, Shadow
+from fleetmem_contracts.events.memories import Memory
+from fleetmem_contracts.events.spaces import Space
+from fleetmem_contracts.ids import memory_id, space_of
+from fleetmem_contracts.operations.branches import Merged, Unmerged
+from fleetmem_ingest.domain import branches
+from fleetmem_ingest.writer import Writer
+from fleetmem_runtime.runtime import Runtime
+from fleetmem_runtime.standing import Standings
+
+Step = Callable[[], Awaitable[bool | None]]
+"""Returns whether it changed the parent, or None where a later event has made it moot."""
+
+
+@dataclass
+class Merge:
+    """Each step first looks whether the parent has had it since, so a merge can be run again from anywhere."""
+
+    runtime: Runtime
+    writer: Writer
+    space: Space
+    branch: Branch
+    parent: Space
+
+    async def run(self, after: int, limit: int) -> Merged:
+        result = Merged(parent=self.parent.name, merged=0, unchanged=0, conflicts=[], next_cursor=None)
+        async with aclosing(self._steps(after)) as steps:
+            async for seq, identity, step in steps:
+                if not limit:
+                    result.next_cursor = str(after)
+                    break
+                after, limit = seq, limit - 1
+                try:
+                    changed = await step()
+                except FleetmemError as error:
+                    if error.code == "unavailable":
+                        raise
+                    result.conflicts.append(Unmerged(id=identity, error=error.problem))
+                else:
+                    result.merged += changed is True
+                    result.unchanged += changed is False
+        return result
+
+    async def _steps(self, after: int) -> AsyncGenerator[tuple[int, str, Step]]:
+        stream, tenant = self.runtime.log.stream, self.writer.caller.tenant
+        head, hidings = await stream.head(), []
+        async for record in scan(stream, Shadow.subject(tenant, self.branch.fork, "*"), after, head):
+            if (shadow := decode(Shadow, record).state).hidden:
+                hidings.append((record.seq, shadow.memory, partial(self._forget, shadow.memory, record.seq)))
+        hidings.reverse()
+        async with aclosing(
+            scan(stream, subjects.aggregate("memory", tenant, self.space.id, "*"), after, head)
+        ) as all_:
+            async for record in all_:
+                while hidings and hidings[-1][0] < record.seq:
+                    yield hidings.pop()
+                stored = decode(Memory, record)
+                if stored.state.body:
+                    yield record.seq, stored.state.id, partial(self._copy, stored.state.id, record.seq)
+                elif stored.event.verb == "retracted":
+                    yield record.seq, stored.state.id, partial(self._forget_copy, stored.state.id, record.seq)
+        while hidings:
+            yield hidings.pop()
+
+    async def _copy(self, identity: str, seq: int) -> bool | None:
+        standings = Standings(self.runtime, self.writer.caller.tenant)
+        memory = (await standings.load(identity)).memory
+        if memory is None or memory.body_seq != seq or memory.is_forgotten:
+            return None
+        if (await standings.of(memory)).withheld:
+            raise FleetmemError("conflict", "It is withheld. Merge again once a reviewer has released it.")
+        copy = self._id_of_copy(memory)
+        there = (await standings.load(copy)).memory
+        old = await self._counterpart(memory.supersedes) if memory.supersedes else None
+        # Once copied, it is the parent's own: a second merge does not undo what was done to it there.
+        is_new = there is None or (there.body_seq < seq and there.recorded_at < memory.recorded_at)
+        stored = False
+        if is_new:
+            draft = branches.merged(memory, copy, self.parent, old.id if old else None)
+            stored = await self.writer.store(draft, old)
+        await self._link(memory, copy)
+        return stored
+
+    async def _link(self, memory: Memory, copy: str) -> None:
+        """A link to a memory that is copied later is made then, from its end."""
+        for link in memory.links:
+            is_outward = link.source == memory.id
+            other = await self._counterpart(link.other_than(memory.id))
+            if other is None or other.is_forgotten or other.id == copy:
+                continue
+            there = await self._counterpart(memory.id)
+            if there and not there.is_forgotten:
+                ends = (
+                    {"source": copy, "target": other.id}
+                    if is_outward
+                    else {"source": other.id, "target": copy}
+                )
+                await self.writer.link(link.model_copy(update=ends))
+
+    async def _forget(self, identity: str, seq: int) -> bool | None:
+        subject = Shadow.subject(self.writer.caller.tenant, self.branch.fork, identity)
+        last = await self.runtime.log.last(Shadow, subject)
+        return (
+            await self._retract(await self._counterpart(identity), seq) if last and last.seq == seq else None
+        )
+
+    async def _forget_copy(self, identity: str, seq: int) -> bool | None:
+        """What an earlier merge copied, and the branch has forgotten since."""
+        memory, copy = await self.writer.find(identity), await self._counterpart(identity)
+        return (
+            await self._retract(copy, seq)
+            if memory.is_forgotten and copy and identity in copy.sources
+            else None
+        )
+
+    async def _retract(self, memory: Memory | None, seq: int) -> bool:
+        if memory is None or memory.is_forgotten:
+            return False
+        loaded = await self.writer.memories.load(self.writer.caller.tenant, memory.id)
+        async for stored in self.runtime.log.back_from(loaded.stored):
+            if stored.seq < seq:
+                break
+            if stored.event.verb in ("restored", "recorded"):
+                return False
+        await self.writer.retract(memory, None, self.parent.name)
+        return True
+
+    async def _counterpart(self, identity: str) -> Memory | None:
+        """What stands for a memory in the parent: itself if it is from elsewhere, or its copy."""
+        memories, tenant = self.writer.memories, self.writer.caller.tenant
+        memory = (await memories.load(tenant, identity)).memory
+        if memory and space_of(identity) == self.space.id:
+            return (await memories.load(tenant, self._id_of_copy(memory))).memory if memory.body else None
+        return memory if memory and await self.writer.reach.includes(memory.space) else None
+
+    def _id_of_copy(self, memory: Memory) -> str:
+        body, turn = memory.text, memory.id if memory.kind == "message" else ""
+        return memory_id(self.runtime.hasher, self.parent.id, memory.kind, body.about, body.content, turn)
