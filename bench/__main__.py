@@ -9,7 +9,7 @@ from pathlib import Path
 
 import click
 
-from bench import conversations, quality, speed
+from bench import conversations, load, quality, scale, speed
 from bench.figures import Figures
 from bench.run import Run
 
@@ -18,6 +18,8 @@ PARTS: dict[str, Callable[[Run], Coroutine[None, None, None]]] = {
     "speed": speed.speed,
     "notes": quality.stand_alone_notes,
     "ablation": quality.ablation,
+    "load": load.load,
+    "scale": scale.scale,
 }
 _USUAL = Path("../shared/data/locomo-first5.json")
 

@@ -130,3 +130,23 @@ def test_an_explanation_sums_to_the_score_and_changes_no_rank(agent):
         assert sum(part["contribution"] for part in hit["explain"]) == pytest.approx(hit["score"], abs=1e-5)
     named = {name for hit in hits for name in signals(hit)}
     assert named >= {"keyword", "vector", "neighbours", "session", "speaker", "date", "importance"}
+
+
+def test_a_quarantined_turn_lends_nothing_though_the_indexes_still_hold_it(fleet, agent):
+    question, answer, *_ = store(
+        agent, turn("What is your tortoise called?", "Bob"), turn("Gilbert, after my uncle."), *chatter()
+    )
+    assert answer in found(agent, "tortoise", limit=2)
+    fleet.agent(agent.tenant, role="reviewer").review(id=question, verdict="quarantine")
+    result = agent.recall(query="tortoise", limit=100, max_tokens=20_000)
+    assert result["withheld"] == {"quarantined": 1}
+    assert answer in [hit["id"] for hit in result["hits"]]
+    assert all(hit["weak"] and hit["matched_by"] == ["vector"] for hit in result["hits"])
+
+
+def test_of_near_ties_the_verified_comes_first(fleet, agent):
+    ids = store(agent, *({"content": f"The deploy window is on {day}."} for day in ("Tuesday", "Thursday")))
+    first, second = found(agent, "deploy window")
+    fleet.agent(agent.tenant, role="reviewer").review(id=second, verdict="approve")
+    assert found(agent, "deploy window") == [second, first]
+    assert {first, second} == set(ids)

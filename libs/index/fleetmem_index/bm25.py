@@ -10,6 +10,7 @@ import zlib
 from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from functools import lru_cache
 
 import numpy as np
 
@@ -47,7 +48,12 @@ def pack(entry: Entry, terms: Sequence[str]) -> bytes:
 
 
 def unpack(record: bytes) -> Match:
-    return Match(*json.loads(record[: record.index(b"\n")]))
+    return _head(record[: record.index(b"\n")])
+
+
+@lru_cache(maxsize=8192)
+def _head(line: bytes) -> Match:
+    return Match(*json.loads(line))
 
 
 def rank(records: Sequence[bytes], weights: Mapping[str, float], corpus: Corpus, limit: int) -> list[Match]:
@@ -68,9 +74,9 @@ def rank(records: Sequence[bytes], weights: Mapping[str, float], corpus: Corpus,
         scores[owner] += gains
         for row, gain in zip(owner.tolist(), gains.round(9).tolist(), strict=True):
             parts[row][term] = (weight, gain)
-    rows = zip(scores.round(9).tolist(), json.loads(b"[" + b",".join(heads) + b"]"), parts, strict=True)
-    best = sorted(rows, key=lambda row: (-row[0], -row[1][1]))[:limit]
-    return [Match(id_, order, facts, score, terms=held) for score, (id_, order, facts), held in best]
+    rows = zip(scores.round(9).tolist(), map(_head, heads), parts, strict=True)
+    best = sorted(rows, key=lambda row: (-row[0], -row[1].order))[:limit]
+    return [Match(head.id, head.order, head.facts, score, terms=held) for score, head, held in best]
 
 
 def _checksum(term: str) -> int:

@@ -10,7 +10,7 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from functools import partial
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 import qdrant_edge as edge
@@ -34,6 +34,13 @@ from fleetmem_index.rules import latest, matches_nothing
 _STEP = 64
 _SPARE = 50
 _MANY_POINTS = 4000
+_PAYLOADS_KEPT = 10_000
+
+
+class _Scored(NamedTuple):
+    id: str
+    score: float
+    payload: Payload | None
 
 
 class EdgeIndex:
@@ -44,6 +51,7 @@ class EdgeIndex:
         self.dimension = dimension
         self._shard = edge.EdgeShard.load(str(path))
         self._writing = asyncio.Lock()
+        self._payloads: dict[str, Payload | None] = {}
 
     async def put(self, documents: Sequence[tuple[Entry, Vectors]]) -> None:
         for _, vectors in documents:
@@ -69,7 +77,7 @@ class EdgeIndex:
                         continue
                     payload = points.payload(entry, len(ids))
                     for step in _steps(ids):
-                        await self._update(UpdateOperation.overwrite_payload(step, payload))
+                        await self._update(UpdateOperation.overwrite_payload(step, payload), step)
                 shard.flush()
         return lacking
 
@@ -95,22 +103,21 @@ class EdgeIndex:
 
     async def _nearest(
         self, query: edge.Query, where: Filter, size: int, without: list[str]
-    ) -> list[edge.ScoredPoint]:
+    ) -> list[_Scored]:
+        """Reading a payload costs more than a whole search of a small space, so recent ones are kept."""
         await asyncio.sleep(0)
         with self._using() as shard:
-            wanted = _filter(where, without)
-            ask = partial(edge.QueryRequest, size, query=query, with_payload=points.RETURNED)
-            passing = shard.count(edge.CountRequest(exact=False, filter=wanted))
-            if passing > _MANY_POINTS and passing * 3 > shard.count(edge.CountRequest(exact=False)):
-                # Filtering a point costs more than scoring it. Where most pass, filter only the best.
-                scan = edge.SearchParams(quantization=edge.QuantizationSearchParams(rescore=False))
-                best = shard.query(edge.QueryRequest(4 * size + _SPARE, query=query, params=scan))
-                among = edge.Filter(must=[edge.HasIdCondition({point.id for point in best}), wanted])
-                exact = edge.SearchParams(quantization=edge.QuantizationSearchParams(ignore=True))
-                if len(page := shard.query(ask(filter=among, params=exact))) == size:
-                    return page
-            rescored = edge.QuantizationSearchParams(rescore=True, oversampling=1.5 + _SPARE / size)
-            return shard.query(ask(filter=wanted, params=edge.SearchParams(quantization=rescored)))
+            scores = {
+                str(point.id): point.score for point in _query(shard, query, _filter(where, without), size)
+            }
+            if len(self._payloads) > _PAYLOADS_KEPT:
+                self._payloads.clear()
+            unread: list[Any] = [id_ for id_ in scores if id_ not in self._payloads]
+            if unread:
+                self._payloads |= {
+                    str(each.id): each.payload for each in shard.retrieve(unread, points.RETURNED, False)
+                }
+            return [_Scored(id_, score, self._payloads[id_]) for id_, score in scores.items()]
 
     def _head(self, memory: str) -> Payload | None:
         ids: list[Any] = points.point_ids(memory, 1)
@@ -132,21 +139,40 @@ class EdgeIndex:
                 await self._wipe(surplus)
                 for step in _steps(fresh):
                     batch = [edge.Point(id_, row.tolist(), payload) for id_, row, payload in step]
-                    await self._update(UpdateOperation.upsert_points(batch))
+                    await self._update(UpdateOperation.upsert_points(batch), [id_ for id_, _, _ in step])
                 shard.flush()
 
     async def _wipe(self, ids: list[Any]) -> None:
         """Deleting a point only marks it. Replacing it overwrites its vector in place."""
         for step in _steps(ids):
             blanks = [edge.Point(id_, [0.0] * self.dimension, {}) for id_ in step]
-            await self._update(UpdateOperation.upsert_points(blanks))
-            await self._update(UpdateOperation.delete_points(step))
+            await self._update(UpdateOperation.upsert_points(blanks), step)
+            await self._update(UpdateOperation.delete_points(step), step)
         if ids:
             self._shard.flush()
 
-    async def _update(self, operation: UpdateOperation) -> None:
+    async def _update(self, operation: UpdateOperation, ids: Sequence[str]) -> None:
+        for id_ in ids:
+            self._payloads.pop(id_, None)
         self._shard.update(operation)
         await asyncio.sleep(0)
+
+
+def _query(
+    shard: edge.EdgeShard, query: edge.Query, wanted: edge.Filter, size: int
+) -> list[edge.ScoredPoint]:
+    ask = partial(edge.QueryRequest, size, query=query, with_payload=False)
+    passing = shard.count(edge.CountRequest(exact=False, filter=wanted))
+    if passing > _MANY_POINTS and passing * 3 > shard.count(edge.CountRequest(exact=False)):
+        # Filtering a point costs more than scoring it. Where most pass, filter only the best.
+        scan = edge.SearchParams(quantization=edge.QuantizationSearchParams(rescore=False))
+        best = shard.query(edge.QueryRequest(4 * size + _SPARE, query=query, params=scan))
+        among = edge.Filter(must=[edge.HasIdCondition({point.id for point in best}), wanted])
+        exact = edge.SearchParams(quantization=edge.QuantizationSearchParams(ignore=True))
+        if len(page := shard.query(ask(filter=among, params=exact))) == size:
+            return page
+    rescored = edge.QuantizationSearchParams(rescore=True, oversampling=1.5 + _SPARE / size)
+    return shard.query(ask(filter=wanted, params=edge.SearchParams(quantization=rescored)))
 
 
 def _steps(items: list[Any]) -> Iterator[list[Any]]:

@@ -5,6 +5,7 @@ import json
 import threading
 from bisect import bisect_left, bisect_right
 from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import AbstractContextManager
 from functools import cached_property, lru_cache, partial
 from pathlib import Path
 from typing import Any, TypeVar, cast
@@ -21,6 +22,7 @@ Result = TypeVar("Result")
 _WRITER_BYTES = 32_000_000
 _SHORT_RUN = 256
 """So many entries cost less to list than to search for neighbours."""
+_RECORDS_KEPT = 4096
 _TIE = 1 - 1e-5
 
 
@@ -68,7 +70,9 @@ class TantivyIndex:
         return 0 if matches_nothing(where) else await self._run(self._view.count, _matching(where))
 
     async def labels_in_use(self, labels: Sequence[str], where: Filter) -> set[str]:
-        return set() if matches_nothing(where) else await self._run(self._view.labels_in_use, labels, where)
+        # A few look-ups take less time than going to a thread and back.
+        with self._using():
+            return set() if matches_nothing(where) else self._view.labels_in_use(labels, where)
 
     async def around(self, places: Mapping[str, Sequence[int]], reach: int) -> list[Match]:
         return await self._run(self._view.around, places, reach)
@@ -78,9 +82,12 @@ class TantivyIndex:
         await asyncio.to_thread(self._finish)
 
     async def _run(self, work: Callable[..., Result], *arguments: Any) -> Result:
-        self._check_open()
-        with engine_errors(IndexUnavailable, "The lexical index failed"):
+        with self._using():
             return await asyncio.to_thread(work, *arguments)
+
+    def _using(self) -> AbstractContextManager[None]:
+        self._check_open()
+        return engine_errors(IndexUnavailable, "The lexical index failed")
 
     def _check_open(self) -> None:
         if self.closed:
@@ -124,6 +131,7 @@ class _View:
     def __init__(self, searcher: Searcher) -> None:
         self._searcher = searcher
         self._corpus = lru_cache(1024)(partial(_measure, searcher))
+        self._record = lru_cache(_RECORDS_KEPT)(partial(_read_record, searcher))
 
     @cached_property
     def _slots(self) -> int:
@@ -215,7 +223,11 @@ class _View:
         return cast(list[int], self._searcher.fast_field_values(name, addresses))
 
     def _records(self, addresses: list[DocAddress]) -> list[bytes]:
-        return [self._searcher.doc(at)["record"][0] for at in addresses]
+        return [self._record(at.segment_ord, at.doc) for at in addresses]
+
+
+def _read_record(searcher: Searcher, segment: int, number: int) -> bytes:
+    return cast(bytes, searcher.doc(DocAddress(segment, number))["record"][0])
 
 
 def _measure(

@@ -4,6 +4,7 @@ import asyncio
 import gc
 import logging
 import signal
+import sys
 from collections.abc import Awaitable, Callable, Sequence
 from contextlib import AbstractAsyncContextManager, AsyncExitStack, nullcontext
 from importlib.metadata import entry_points
@@ -71,6 +72,10 @@ async def run_services(
                 logger.info("Started", extra={"service": name})
             # What was imported lives for good; scanning it would only add pauses to requests.
             gc.freeze()
+            # A request makes thousands of objects that die with it, without the collector's help.
+            gc.set_threshold(20_000)
+            # By default, a thread that is busy in Python keeps the event loop waiting for 5 ms at a time.
+            sys.setswitchinterval(0.001)
             await _stop_signal()
             serving.clear()
     except* FleetmemError as group:

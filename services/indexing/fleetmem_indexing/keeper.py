@@ -18,7 +18,7 @@ from fleetmem_runtime.runtime import Runtime
 
 logger = logging.getLogger(__name__)
 
-_BATCH: dict[Arm, int] = {"keyword": 512, "vector": 64}
+_BATCH: dict[Arm, int] = {"keyword": 512, "vector": 256}
 _SECONDS = 1
 
 

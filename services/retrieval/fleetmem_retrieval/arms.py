@@ -23,6 +23,7 @@ AnswerT = TypeVar("AnswerT")
 _FAR_BEHIND: dict[Arm, int] = {"keyword": 20_000, "vector": 1_000}
 """Events. An index so far behind will not catch up while a caller waits."""
 _REFRESH_SECONDS = 1
+_LONGEST_PAUSE = 0.02
 
 
 class StageFailed(Exception):
@@ -35,6 +36,8 @@ class StageFailed(Exception):
 class _Serving:
     generation: Generation
     watermark: int = 0
+    looking: asyncio.Task[None] | None = None
+    pause: float = 0
 
 
 @dataclass(frozen=True)
@@ -128,20 +131,35 @@ class IndexReader(Generic[T]):
         serving.watermark = max(await self._log.handled(serving.generation.consumer), serving.watermark)
 
     async def _catch_up(self, serving: _Serving, patterns: list[str]) -> bool:
+        if not (waiting := await self._unindexed(serving, patterns)):
+            return True
         clock = asyncio.get_running_loop().time
-        deadline, pause = clock() + self._settings.lag_seconds, 0.001
+        deadline = clock() + self._settings.lag_seconds
+        # What is written after this is not waited for.
         head = await self._log.head()
-        while serving.watermark < head:
-            after = serving.watermark
-            found = await asyncio.gather(*(self._log.next(pattern, after) for pattern in patterns))
-            waiting = [record.seq for record in found if record and record.seq <= head]
-            if not waiting:
-                break
-            await self._advance(serving)
-            while serving.watermark < max(waiting):
-                if clock() > deadline or max(waiting) - serving.watermark > _FAR_BEHIND[self._arm]:
+        while needed := max((seq for seq in waiting if seq <= head), default=0):
+            while serving.watermark < needed:
+                await self._look(serving)
+                behind = needed - serving.watermark
+                if behind > 0 and (clock() > deadline or behind > _FAR_BEHIND[self._arm]):
                     return False
-                await asyncio.sleep(pause)
-                pause = min(pause * 1.5, 0.05)
-                await self._advance(serving)
+            waiting = await self._unindexed(serving, patterns) if serving.watermark < head else []
         return True
+
+    async def _unindexed(self, serving: _Serving, patterns: list[str]) -> list[int]:
+        """Of each pattern, the first event past the watermark."""
+        found = await asyncio.gather(*(self._log.next(pattern, serving.watermark) for pattern in patterns))
+        return [record.seq for record in found if record]
+
+    async def _look(self, serving: _Serving) -> None:
+        """However many reads wait, one asks for the watermark, and ever less often while it stands still."""
+
+        async def look() -> None:
+            before = serving.watermark
+            await self._advance(serving)
+            serving.pause = 0 if serving.watermark > before else min(serving.pause + 0.001, _LONGEST_PAUSE)
+            await asyncio.sleep(serving.pause)
+
+        if serving.looking is None or serving.looking.done():
+            serving.looking = asyncio.create_task(look())
+        await asyncio.shield(serving.looking)

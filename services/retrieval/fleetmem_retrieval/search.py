@@ -2,7 +2,7 @@
 
 import asyncio
 from collections import defaultdict
-from collections.abc import Awaitable, Callable, Iterator, Sequence
+from collections.abc import Awaitable, Callable, Collection, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from functools import cached_property, partial
@@ -54,6 +54,7 @@ class Search:
         self._vector: Reading[VectorIndex] | None = None
         self._embedding: Vectors | None = None
         self._named: dict[names.Mention, str] = {}
+        self._lending: dict[str, Judged | None] = {}
         self._views: dict[str, MemoryView] = {}
         self.terms = query_terms(given.query)
         self.degraded: list[Degradation] = []
@@ -65,9 +66,8 @@ class Search:
             if not (arms := arms | await self._by_meaning(depth)):
                 causes = " ".join(f"{each.stage}: {each.reason}" for each in self.degraded)
                 raise FleetmemError("unavailable", f"No index could be searched. {causes}")
-            ranking = await self._rank(Evidence(self._asked, arms))
-            admitted = await self._admit(ranking.best())
-            if len(admitted) == limit or all(len(arms[arm]) < max(depth, DEPTH[arm]) for arm in arms):
+            found, ranking, admitted = await self._serve(Evidence(self._asked, arms))
+            if admitted == limit or all(len(arms[arm]) < max(depth, DEPTH[arm]) for arm in arms):
                 break
             if depth == _MAX_DEPTH:
                 reason = (
@@ -77,7 +77,7 @@ class Search:
                 break
             depth = min(max(depth, *DEPTH.values()) * 5, _MAX_DEPTH)
             arms = await self._by_keyword(depth)
-        return await self._release(admitted), ranking
+        return found, ranking
 
     @contextmanager
     def _stage(self, arm: Arm) -> Iterator[None]:
@@ -103,7 +103,14 @@ class Search:
                 self._lexical = await self._context.lexical.reading(self._tenant, self._spaces)
                 self.degraded += self._lexical.lag
                 await self._find_speakers(self._lexical)
-        _, arms = await asyncio.gather(self._embed(), self._by_keyword(depth))
+        _, arms = await asyncio.gather(self._embed(), self._while_embedding(depth))
+        return arms
+
+    async def _while_embedding(self, depth: int) -> Arms:
+        """The best keyword matches are nearly always wanted, so the gate loads them in this spare time."""
+        arms = await self._by_keyword(depth)
+        likely = arms.get("keyword", [])[: self._given.limit * 2 // 3]
+        await asyncio.gather(*(self._gate.judge(match.id) for match in likely))
         return arms
 
     async def _find_speakers(self, lexical: Reading[LexicalIndex]) -> None:
@@ -171,23 +178,31 @@ class Search:
             return {arm: found}
         return {}
 
-    async def _rank(self, evidence: Evidence) -> Ranking:
-        """Only a turn that the gate has released counts for other turns, however far the indexes lag."""
-        first = Ranking(evidence, [name for name in self._using if name != "speaker"])
-        best = (evidence.matches[id_] for id_ in first.best()[:_LENDERS])
-        turns = [match for match in best if "thread" in match.facts]
-        if turns and self._given.mode == "hybrid":
-            lenders, threads = await asyncio.gather(self._released(turns), self._around(turns))
-            evidence = replace(evidence, lenders=lenders, threads=threads)
-        elif not self._named:
-            return first
-        return Ranking(evidence, self._using)
+    async def _serve(self, evidence: Evidence) -> tuple[list[Found], Ranking, int]:
+        """With how many were admitted. A turn counts for a hit only if the gate releases it too."""
+        ranking = await self._rank(evidence)
+        while True:
+            nominees = ranking.best()
+            admitted, _ = await asyncio.gather(
+                self._admit(nominees), self._lenders(ranking.lenders_to(nominees[: self._given.limit]))
+            )
+            relied_on = ranking.lenders_to(admitted)
+            lenders = await self._lenders(relied_on)
+            await self._release([*admitted.values(), *lenders.values()])
+            released = {each.nominee for each in self._found(lenders) if each.view.content}
+            if not (refused := relied_on - released):
+                return self._found(admitted), ranking, len(admitted)
+            others = [each for each in ranking.evidence.lenders if each.id not in refused]
+            ranking = Ranking(replace(ranking.evidence, lenders=others), self._using)
 
-    async def _released(self, turns: Sequence[Match]) -> list[Match]:
-        admitted = await asyncio.gather(*(self._gate.admit(turn.id, self._given, "true") for turn in turns))
-        found = await self._release({each.memory.id: each for each in admitted if each})
-        released = {each.nominee for each in found if each.view.content}
-        return [turn for turn in turns if turn.id in released]
+    async def _rank(self, evidence: Evidence) -> Ranking:
+        """The best turns lend to those around them, whoever spoke."""
+        if self._given.mode == "hybrid" and any("thread" in each.facts for each in evidence.matches.values()):
+            first = Ranking(evidence, {"coverage", "length", "date"}.intersection(self._using))
+            best = (evidence.matches[id_] for id_ in first.best()[:_LENDERS])
+            if turns := [match for match in best if "thread" in match.facts]:
+                evidence = replace(evidence, lenders=turns, threads=await self._around(turns))
+        return Ranking(evidence, self._using)
 
     async def _around(self, turns: Sequence[Match]) -> list[Match]:
         if (lexical := self._lexical) and "neighbours" in self._using:
@@ -212,9 +227,19 @@ class Search:
                     hits.setdefault(judged.memory.id, (nominee, judged))
         return dict(list(hits.values())[:limit])
 
-    async def _release(self, admitted: dict[str, Judged]) -> list[Found]:
+    async def _lenders(self, ids: Collection[str]) -> dict[str, Judged]:
+        """A superseded turn does not lead to its successor, which said something else."""
+        fresh = [id_ for id_ in ids if id_ not in self._lending]
+        admitted = await asyncio.gather(*(self._gate.admit(id_, self._given, "true") for id_ in fresh))
+        self._lending.update(zip(fresh, admitted, strict=True))
+        return {id_: judged for id_ in ids if (judged := self._lending[id_])}
+
+    async def _release(self, memories: Sequence[Judged]) -> None:
         """Each memory goes through the gate's release once."""
-        if fresh := [each for each in admitted.values() if each.memory.id not in self._views]:
-            self._views |= {view.id: view for view in await self._gate.release(fresh, self._given.query)}
-        views = ((nominee, self._views.get(each.memory.id)) for nominee, each in admitted.items())
-        return [Found(nominee, view) for nominee, view in views if view and view.content is not None]
+        if fresh := {each.memory.id: each for each in memories if each.memory.id not in self._views}:
+            views = await self._gate.release(list(fresh.values()), self._given.query)
+            self._views |= {view.id: view for view in views}
+
+    def _found(self, admitted: dict[str, Judged]) -> list[Found]:
+        views = ((nominee, self._views[each.memory.id]) for nominee, each in admitted.items())
+        return [Found(nominee, view) for nominee, view in views if view.content is not None]

@@ -41,7 +41,7 @@ class Evidence:
     arms: Mapping[Arm, Sequence[Match]]
     """Best first."""
     lenders: Sequence[Match] = ()
-    """Turns that may count for other turns. Each has passed the gate."""
+    """Turns that may count for other turns."""
     threads: Sequence[Match] = ()
     """The turns around them."""
 
@@ -96,6 +96,7 @@ class Ranking:
     def __post_init__(self) -> None:
         self._facts: dict[str, Facts] = {id_: match.facts for id_, match in self.evidence.matches.items()}
         self._loans = list(self.evidence.loans()) if "neighbours" in self.using else []
+        self._leaders: dict[object, str] = {}
         self._standing = self._priors()
         self.arms: dict[Arm, Scores] = {"keyword": self._keyword(), "vector": self._vector()}
         self.scores = dict(self.arms["vector"])
@@ -111,6 +112,12 @@ class Ranking:
         return sorted(
             self.scores, key=lambda id_: (-self.scores[id_], -self._standing[id_], -keyword.get(id_, 0))
         )
+
+    def lenders_to(self, ids: Collection[str]) -> set[str]:
+        """The other turns on which the scores of these depend."""
+        lenders = {lender for lender, borrower, _ in self._loans if borrower in ids}
+        threads = (self._facts[id_].get("thread") for id_ in ids)
+        return lenders | {self._leaders[thread] for thread in threads if thread in self._leaders}
 
     def matched_by(self, id_: str) -> list[Arm]:
         return [arm for arm, scores in self.arms.items() if id_ in scores]
@@ -188,8 +195,10 @@ class Ranking:
         lenders = {lender.id for lender in self.evidence.lenders}
         nearest: Scores = {}
         for id_, lift in self.evidence.lifts.items():
-            if (thread := self._facts[id_].get("thread")) is None or id_ in lenders:
-                nearest.setdefault(str(thread or id_), lift + self._standing[id_] * abs(lift))
+            if (thread := self._facts[id_].get("thread")) is None:
+                nearest[id_] = lift + self._standing[id_] * abs(lift)
+            elif id_ in lenders and thread not in self._leaders:
+                nearest[str(thread)], self._leaders[thread] = lift, id_
         sessions = _reciprocal(nearest)
         for id_ in self.scores:
             if score := sessions.get(str(self._facts[id_].get("thread", id_))):
