@@ -5,6 +5,8 @@ from datetime import UTC, datetime, timedelta
 
 import pytest
 
+from tests.support.installation import wait_until
+
 SMALL_TALK = [
     "The weather has been grey all week and I keep forgetting my umbrella at the office.",
     "I finally finished that long novel, although the ending felt rushed to me.",
@@ -27,10 +29,16 @@ def store(agent, *items):
     return [result["id"] for result in agent.remember_many(items=list(items))["results"]]
 
 
+def recalled(agent, query, **arguments):
+    def current():
+        result = agent.recall(query=query, **arguments)
+        return None if result["degraded"] else result
+
+    return wait_until(current, 120, "the indexes")
+
+
 def found(agent, query, **arguments):
-    result = agent.recall(query=query, **arguments)
-    assert result["degraded"] == []
-    return [hit["id"] for hit in result["hits"]]
+    return [hit["id"] for hit in recalled(agent, query, **arguments)["hits"]]
 
 
 def signals(hit):
@@ -41,7 +49,7 @@ def test_an_answer_is_found_through_its_question_though_others_wrote_in_between(
     question, *_, answer = store(
         agent, turn("What is your tortoise called?", "Bob"), *chatter(), turn("Gilbert, after my uncle.")
     )
-    hits = agent.recall(query="name of the tortoise", limit=3, explain=True)["hits"]
+    hits = recalled(agent, "name of the tortoise", limit=3, explain=True)["hits"]
     assert [hit["id"] for hit in hits[:2]] == [question, answer]
     assert signals(hits[1])["neighbours"]["contribution"] > 0
     assert not hits[1]["weak"]
@@ -54,7 +62,7 @@ def test_a_forgotten_turn_lends_nothing_to_its_neighbours(agent):
     )
     assert answer in found(agent, "tortoise", limit=2)
     agent.forget(id=question, confirm=True)
-    hits = agent.recall(query="tortoise", limit=100, max_tokens=20_000)["hits"]
+    hits = recalled(agent, "tortoise", limit=100, max_tokens=20_000)["hits"]
     assert answer in [hit["id"] for hit in hits]
     assert all(hit["weak"] and hit["matched_by"] == ["vector"] for hit in hits)
 
@@ -63,7 +71,7 @@ def test_a_session_of_the_same_name_in_another_space_is_another_conversation(age
     _, stranger = store(
         agent, turn("What is your tortoise called?", space="a"), turn("Gilbert, after my uncle.", space="b")
     )
-    hits = agent.recall(query="tortoise", spaces=["a", "b"])["hits"]
+    hits = recalled(agent, "tortoise", spaces=["a", "b"])["hits"]
     assert [hit["matched_by"] for hit in hits if hit["id"] == stranger] == [["vector"]]
 
 
@@ -124,7 +132,7 @@ def test_an_identifier_is_first_among_hundreds_that_look_like_it(agent):
 def test_an_explanation_sums_to_the_score_and_changes_no_rank(agent):
     store(agent, *chatter(2), turn("Is the bus still late?", importance=0.9), {"content": "Bus 12 is late."})
     query = "What did Bob say about the bus today?"
-    hits = agent.recall(query=query, explain=True, limit=20, max_tokens=20_000)["hits"]
+    hits = recalled(agent, query, explain=True, limit=20, max_tokens=20_000)["hits"]
     assert [hit["id"] for hit in hits] == found(agent, query, limit=20)
     for hit in hits:
         assert sum(part["contribution"] for part in hit["explain"]) == pytest.approx(hit["score"], abs=1e-5)
@@ -138,7 +146,7 @@ def test_a_quarantined_turn_lends_nothing_though_the_indexes_still_hold_it(fleet
     )
     assert answer in found(agent, "tortoise", limit=2)
     fleet.agent(agent.tenant, role="reviewer").review(id=question, verdict="quarantine")
-    result = agent.recall(query="tortoise", limit=100, max_tokens=20_000)
+    result = recalled(agent, "tortoise", limit=100, max_tokens=20_000)
     assert result["withheld"] == {"quarantined": 1}
     assert answer in [hit["id"] for hit in result["hits"]]
     assert all(hit["weak"] and hit["matched_by"] == ["vector"] for hit in result["hits"])
