@@ -9,7 +9,7 @@ from pathlib import Path
 
 import click
 
-from bench import conversations, load, quality, scale, speed
+from bench import conversations, load, policy, quality, scale, speed
 from bench.figures import Figures
 from bench.run import Run
 
@@ -20,6 +20,7 @@ PARTS: dict[str, Callable[[Run], Coroutine[None, None, None]]] = {
     "ablation": quality.ablation,
     "load": load.load,
     "scale": scale.scale,
+    "policy": policy.policy,
 }
 _USUAL = Path("../shared/data/locomo-first5.json")
 

@@ -64,7 +64,13 @@ async def _recall(figures: Figures, agent: Agent, conversation: Conversation, em
 async def _notes(figures: Figures, operator: Operator) -> None:
     """A recall waits for the indexes, so the first one after a write tells when that was searchable."""
     agent, (texts, _) = await operator.agent(), notes.load()
-    figures.times("remember a note", [await timed(agent.call("remember", content=text)) for text in texts])
+    writes, compared = [], 0
+    for text in texts:
+        start = time.perf_counter()
+        compared += (await agent.call("remember", content=text))["similar"] is not None
+        writes.append((time.perf_counter() - start) * 1000)
+    figures.times("remember a note", writes)
+    figures.add("share of those with `similar` ready", compared / len(texts))
     for mode in ("keyword", "hybrid"):
         agent, waits = await operator.agent(), []
         for text in texts[:_PROBES]:

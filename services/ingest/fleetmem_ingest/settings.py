@@ -9,5 +9,5 @@ class IngestSettings(BaseSettings):
 
     similar: bool = Field(True, description="Whether `remember` looks for near matches while it writes.")
     similar_wait_seconds: float = Field(
-        0, ge=0, le=5, description="How long `remember` waits for them once its write is durable."
+        0.003, ge=0, le=5, description="How long `remember` waits for them once its write is durable."
     )

@@ -13,7 +13,7 @@ from fleetmem_index.ports import Vectors
 from fleetmem_retrieval.arms import StageFailed, staged
 from fleetmem_retrieval.context import Context
 from fleetmem_retrieval.domain.filters import index_filter
-from fleetmem_retrieval.domain.likeness import is_correction, may_replace, paraphrase_cosine
+from fleetmem_retrieval.domain.likeness import is_correction, is_worth_loading, may_replace, paraphrase_cosine
 from fleetmem_retrieval.gate import Gate
 from fleetmem_text.analysis import query_terms
 
@@ -54,7 +54,10 @@ class Comparisons:
             matches = await reading.ask(reading.index.search(weighted, where, _NEAR_MATCHES + 1))
         except StageFailed as failure:
             raise FleetmemError("unavailable", failure.degradation.reason) from None
-        others = (gate.admit(match.id, filters, "active") for match in matches if match.id != asked.id)
+        likely = (
+            each for each in matches if each.id != asked.id and is_worth_loading(len(each.terms), len(terms))
+        )
+        others = (gate.admit(match.id, filters, "active") for match in likely)
         found = [judged.memory for judged in await asyncio.gather(*others) if judged]
         near = [
             each.id for each in found if each.kind != "message" and may_replace(set(terms), each.text.content)

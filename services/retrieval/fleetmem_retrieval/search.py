@@ -198,7 +198,9 @@ class Search:
     async def _rank(self, evidence: Evidence) -> Ranking:
         """The best turns lend to those around them, whoever spoke."""
         if self._given.mode == "hybrid" and any("thread" in each.facts for each in evidence.matches.values()):
-            first = Ranking(evidence, {"coverage", "length", "date"}.intersection(self._using))
+            first = Ranking(
+                evidence, [name for name in self._using if name in ("coverage", "length", "date")]
+            )
             best = (evidence.matches[id_] for id_ in first.best()[:_LENDERS])
             if turns := [match for match in best if "thread" in match.facts]:
                 evidence = replace(evidence, lenders=turns, threads=await self._around(turns))

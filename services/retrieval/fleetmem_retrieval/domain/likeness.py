@@ -6,7 +6,7 @@ from fleetmem_text.analysis import query_terms
 
 _NUMBER = re.compile(r"\d+")
 _NEGATION = re.compile(r"\b(?:not|no|never|cannot|none|nobody|nothing)\b|n['’]t\b", re.IGNORECASE)
-_PARAPHRASE = 0.75
+_PARAPHRASE = 0.65
 """Of the way from a model's cosine for unrelated texts to 1."""
 _OVERLAP = 0.5
 
@@ -21,6 +21,11 @@ def is_correction(text: str, other: str) -> bool:
     return bool(ours - theirs and theirs - ours) or bool(_NEGATION.search(text)) != bool(
         _NEGATION.search(other)
     )
+
+
+def is_worth_loading(held: int, terms: int) -> bool:
+    """Whether a text that holds so many of another's terms could pass `may_replace`, however short it is."""
+    return 2 * held >= _OVERLAP * (terms + held)
 
 
 def may_replace(terms: set[str], other: str) -> bool:
