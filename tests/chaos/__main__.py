@@ -2,6 +2,7 @@
 
 import json
 import shutil
+import signal
 import sys
 import tempfile
 import threading
@@ -36,6 +37,7 @@ from tests.support.servers.opensearch import opensearch
     "--minutes", default=30, show_default=True, help="After this the load stops, and the run fails."
 )
 def main(seed, operations, faults, replicas, minutes):
+    signal.signal(signal.SIGTERM, signal.default_int_handler)
     warnings.filterwarnings("ignore", "Api key is used with an insecure connection")
     folder = Path(tempfile.mkdtemp(prefix="fleetmem-chaos-"))
     print(f"Seed {seed}. If the run fails, its logs and history stay in {folder}.", flush=True)

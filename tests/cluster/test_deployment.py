@@ -156,7 +156,9 @@ def test_nats_is_given_the_configuration_that_this_suite_runs(checkout, compose,
     files = data(objects, "ConfigMap", cluster["configMap"]["name"]) | data(
         objects, "Secret", users["secret"]["name"]
     )
-    assert files == {"nats.conf": generated.read_text(), CLUSTER_CONFIG.name: CLUSTER_CONFIG.read_text()}
+    assert files == {
+        file.name: file.read_text() for file in (*generated.parent.glob("*.conf"), CLUSTER_CONFIG)
+    }
     for name, text in files.items():
         (tmp_path / name).write_text(text)
     arguments = [

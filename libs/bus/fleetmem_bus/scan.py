@@ -11,6 +11,8 @@ from fleetmem_bus.streams import Record, Stream
 
 _BATCH = 256
 _PULL = json.dumps({"batch": _BATCH, "max_bytes": 2 * 2**20, "no_wait": True}).encode()
+_ONE_BY_ONE = 16
+"""Most scans are this short. In a cluster, making and deleting a consumer are writes on every server."""
 _SILENCE_SECONDS = 2
 _IDLE_SECONDS = 30
 """After this the server drops the consumer of a reader that died or paused."""
@@ -25,11 +27,12 @@ async def scan(
     `unavailable` and never shortens it. To leave early, use `contextlib.aclosing`.
     """
     until = await stream.head() if until is None else until
+    got = 0
     while after < until and (first := await stream.next(subject, after)) and first.seq <= until:
         yield first
-        after = first.seq
-        if after == until:
-            return
+        after, got = first.seq, got + 1
+        if got < _ONE_BY_ONE or after == until:
+            continue
         async with aclosing(_pulled(stream, subject, after)) as records:
             async for record in records:
                 if record.seq > until:

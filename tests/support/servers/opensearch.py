@@ -69,4 +69,6 @@ def _configure(home, folder, port):
     }
     (config / "opensearch.yml").write_text(json.dumps(settings))
     options = (config / "jvm.options").read_text().replace("logs/", f"{folder}/")
+    # The collector and the compiler that cost least on a small, busy machine.
+    options = options.replace("UseG1GC", "UseSerialGC")
     (config / "jvm.options").write_text(f"{options}\n-Xms512m\n-Xmx512m\n-XX:TieredStopAtLevel=1\n")
