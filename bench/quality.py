@@ -111,12 +111,14 @@ async def stand_alone_notes(run: Run) -> None:
 
 
 async def ablation(run: Run) -> None:
-    """Without each signal in turn, and without all. These sets have no trust or importance to measure."""
+    """Without each signal in turn, and without all. These sets have no trust, importance or feedback to measure."""
     async with run.start("ablation") as started:
         operator = started.operator
         sets = {name: [await Chat.load(operator, each) for each in run.sets[name]] for name in run.sets}
         notebook = await Notebook.load(operator)
-    rows = {f"without {name}": [name] for name in SIGNALS if name not in ("trust", "importance")}
+    rows = {
+        f"without {name}": [name] for name in SIGNALS if name not in ("trust", "importance", "usefulness")
+    }
     for row, off in {"every signal": [], **rows, "no signal": list(SIGNALS)}.items():
         async with run.start("ablation", FLEETMEM_SIGNALS_OFF=json.dumps(off)) as started:
             for name, chats in sets.items():

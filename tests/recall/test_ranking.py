@@ -158,3 +158,12 @@ def test_of_near_ties_the_verified_comes_first(fleet, agent):
     fleet.agent(agent.tenant, role="reviewer").review(id=second, verdict="approve")
     assert found(agent, "deploy window") == [second, first]
     assert {first, second} == set(ids)
+
+
+def test_of_near_ties_the_one_that_helped_comes_first(agent):
+    store(agent, *({"content": f"The deploy window is on {day}."} for day in ("Tuesday", "Thursday")))
+    result = recalled(agent, "deploy window")
+    first, second = (hit["id"] for hit in result["hits"])
+    agent.feedback(recall_id=result["recall_id"], ids=[second], outcome=1)
+    agent.feedback(recall_id=result["recall_id"], ids=[first], outcome=-1)
+    assert found(agent, "deploy window") == [second, first]

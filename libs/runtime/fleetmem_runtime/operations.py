@@ -29,6 +29,8 @@ class Request(Generic[ArgumentsT]):
     arguments: ArgumentsT
     redactions: dict[str, int]
     quarantine: str | None = None
+    shared: dict[str, Any] | None = None
+    """Of an item in a batch: what the items just before it have read, and it need not read again."""
 
 
 @dataclass(frozen=True)

@@ -10,6 +10,9 @@ from fleetmem_runtime.operations import Request
 from fleetmem_runtime.runtime import Runtime
 from fleetmem_runtime.screening import screen
 
+_SHARING = 32
+"""So many items in a row are written by one reading of the tenant's rules and of their space."""
+
 
 async def each_memory(
     runtime: Runtime,
@@ -22,12 +25,16 @@ async def each_memory(
     valid = [item for item in parsed if not isinstance(item, FleetmemError)]
     screened = iter(await screen(runtime.client, request.caller, valid, "memory"))
     results: list[ResultT | Refused] = []
-    for item in parsed:
+    for position, item in enumerate(parsed):
+        if position % _SHARING == 0:
+            shared: dict[str, Any] = {}
         clean = item if isinstance(item, FleetmemError) else next(screened)
         if isinstance(clean, FleetmemError):
             results.append(Refused(error=clean.problem))
         else:
-            one = Request(request.caller, request.id, clean.arguments, clean.redactions, clean.quarantine)
+            one = Request(
+                request.caller, request.id, clean.arguments, clean.redactions, clean.quarantine, shared
+            )
             results.append(await or_refused(store(runtime, one)))
     return results
 

@@ -99,11 +99,8 @@ class Writer(Editor):
 
     async def _record(self, write: _Write) -> tuple[Memory, bool, Rulebook]:
         runtime, draft = self._runtime, write.draft
-        loaded, claim, book, needs_review = await asyncio.gather(
-            self._load(draft.id),
-            self.claimant.earlier(),
-            rulebook(runtime.log, self.caller.tenant),
-            self.open(draft.space),
+        loaded, claim, (book, needs_review) = await asyncio.gather(
+            self._load(draft.id), self.claimant.earlier(), self._setting(draft.space)
         )
         present = loaded.memory
         if present and claim and (not claim.writes or present.body_seq > claim.at):
@@ -129,6 +126,17 @@ class Writer(Editor):
                 await self.change(write.old.id, self._superseding(write), claiming=False)
             await self._confirm(memory)
         return memory, change is not None, book
+
+    async def _setting(self, space: Space) -> tuple[Rulebook, bool]:
+        """The rules in force, and whether what is written in the space waits for review."""
+        shared: dict[str, tuple[Rulebook, bool]] = (
+            {} if self._request.shared is None else self._request.shared
+        )
+        if space.id not in shared:
+            shared[space.id] = await asyncio.gather(
+                rulebook(self._runtime.log, self.caller.tenant), self.open(space)
+            )
+        return shared[space.id]
 
     async def _append(self, memory: Memory, expected: int, book: Rulebook) -> Memory:
         if await resembles_rejected(self._runtime, self.caller, book, memory):

@@ -19,6 +19,7 @@ from fleetmem_retrieval.domain.dates import periods
 from fleetmem_retrieval.domain.filters import index_filter
 from fleetmem_retrieval.domain.fusion import DEPTH, SIGNALS, Asked, Evidence, Ranking
 from fleetmem_retrieval.gate import Gate, Judged
+from fleetmem_retrieval.usefulness import Ratings
 from fleetmem_text import names
 from fleetmem_text.analysis import query_terms
 
@@ -53,6 +54,7 @@ class Search:
         self._lexical: Reading[LexicalIndex] | None = None
         self._vector: Reading[VectorIndex] | None = None
         self._embedding: Vectors | None = None
+        self._ratings: Ratings | None = None
         self._named: dict[names.Mention, str] = {}
         self._lending: dict[str, Judged | None] = {}
         self._views: dict[str, MemoryView] = {}
@@ -103,7 +105,7 @@ class Search:
                 self._lexical = await self._context.lexical.reading(self._tenant, self._spaces)
                 self.degraded += self._lexical.lag
                 await self._find_speakers(self._lexical)
-        _, arms = await asyncio.gather(self._embed(), self._while_embedding(depth))
+        _, arms, _ = await asyncio.gather(self._embed(), self._while_embedding(depth), self._read_ratings())
         return arms
 
     async def _while_embedding(self, depth: int) -> Arms:
@@ -112,6 +114,11 @@ class Search:
         likely = arms.get("keyword", [])[: self._given.limit * 2 // 3]
         await asyncio.gather(*(self._gate.judge(match.id) for match in likely))
         return arms
+
+    async def _read_ratings(self) -> None:
+        if "usefulness" in self._using:
+            head = await self._context.runtime.log.stream.head()
+            self._ratings = await self._context.ratings.current(self._tenant, head)
 
     async def _find_speakers(self, lexical: Reading[LexicalIndex]) -> None:
         if "speaker" in self._using:
@@ -204,6 +211,8 @@ class Search:
             best = (evidence.matches[id_] for id_ in first.best()[:_LENDERS])
             if turns := [match for match in best if "thread" in match.facts]:
                 evidence = replace(evidence, lenders=turns, threads=await self._around(turns))
+        if self._ratings and (rated := await self._ratings.of(evidence.matches)):
+            evidence = replace(evidence, usefulness=rated)
         return Ranking(evidence, self._using)
 
     async def _around(self, turns: Sequence[Match]) -> list[Match]:

@@ -44,6 +44,7 @@ class Evidence:
     """Turns that may count for other turns."""
     threads: Sequence[Match] = ()
     """The turns around them."""
+    usefulness: Mapping[str, float] = field(default_factory=dict)
 
     @cached_property
     def matches(self) -> dict[str, Match]:
@@ -95,6 +96,8 @@ class Ranking:
 
     def __post_init__(self) -> None:
         self._facts: dict[str, Facts] = {id_: match.facts for id_, match in self.evidence.matches.items()}
+        for id_, value in self.evidence.usefulness.items():
+            self._facts[id_] = {**self._facts[id_], "usefulness": value}
         self._loans = list(self.evidence.loans()) if "neighbours" in self.using else []
         self._leaders: dict[object, str] = {}
         self._standing = self._priors()

@@ -6,7 +6,16 @@ from typing import Literal
 from fleetmem_index.ports import Facts
 
 Name = Literal[
-    "coverage", "length", "neighbours", "session", "speaker", "date", "trust", "importance", "recency"
+    "coverage",
+    "length",
+    "neighbours",
+    "session",
+    "speaker",
+    "date",
+    "trust",
+    "importance",
+    "usefulness",
+    "recency",
 ]
 Span = tuple[int, int]
 """From and until, in milliseconds."""
@@ -29,6 +38,11 @@ def importance(facts: Facts, now: int) -> float:
     return 0.3 * (float(facts["importance"]) - 0.5)
 
 
+def usefulness(facts: Facts, now: int) -> float:
+    """From agents' feedback, which is between -1 and 1."""
+    return 0.15 * float(facts.get("usefulness", 0))
+
+
 def recency(facts: Facts, now: int) -> float:
     """Halves every 30 days."""
     return float(0.02 * 0.5 ** (max(now - int(facts["occurred"]), 0) / (30 * _DAY)))
@@ -37,6 +51,7 @@ def recency(facts: Facts, now: int) -> float:
 PRIORS: Mapping[Name, Callable[[Facts, int], float]] = {
     "trust": trust,
     "importance": importance,
+    "usefulness": usefulness,
     "recency": recency,
 }
 """Each gives a small share by which a memory's evidence is raised or lowered, so it settles near ties only."""
