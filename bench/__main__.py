@@ -5,13 +5,17 @@ import json
 import os
 import tempfile
 from collections.abc import Callable, Coroutine
+from contextlib import ExitStack
 from pathlib import Path
 
 import click
 
 from bench import conversations, load, policy, quality, scale, speed
+from bench.chart import drawn
 from bench.figures import Figures
 from bench.run import Run
+from tests.support.cluster import Cluster
+from tests.support.servers.opensearch import opensearch
 
 PARTS: dict[str, Callable[[Run], Coroutine[None, None, None]]] = {
     "quality": quality.conversations,
@@ -31,18 +35,22 @@ _USUAL = Path("../shared/data/locomo-first5.json")
 @click.option(
     "--url", help="Measure this installation, in new tenants, with the operator key in FLEETMEM_KEY."
 )
+@click.option("--cluster", is_flag=True, help="Start and measure the cluster form, as its tests run it.")
 @click.option("--mem0", type=click.Path(exists=True, path_type=Path), help="A Python that has mem0.")
 @click.option("--keep", type=click.Path(file_okay=False, path_type=Path), help="Keep the loaded data here.")
 @click.option(
     "--json", "report", type=click.Path(dir_okay=False, path_type=Path), help="Also write figures here."
 )
+@click.option("--chart", type=click.Path(dir_okay=False, path_type=Path), help="Draw the times, as SVG.")
 def main(
     paths: tuple[Path, ...],
     parts: tuple[str, ...],
     url: str | None,
+    cluster: bool,
     mem0: Path | None,
     keep: Path | None,
     report: Path | None,
+    chart: Path | None,
 ) -> None:
     """Measures fleetmem on PATHS: LoCoMo files, REALTALK files, or folders of them."""
     if not paths and not _USUAL.exists() and set(parts) != {"notes"}:
@@ -53,14 +61,21 @@ def main(
         sets = {path.stem: conversations.load(path) for path in paths or filter(Path.exists, [_USUAL])}
     except ValueError as error:
         raise click.UsageError(str(error)) from None
-    with tempfile.TemporaryDirectory(prefix="fleetmem-bench-") as scratch:
+    with tempfile.TemporaryDirectory(prefix="fleetmem-bench-") as scratch, ExitStack() as stack:
         target = (url, os.environ["FLEETMEM_KEY"]) if url else None
+        if cluster:
+            servers = stack.enter_context(
+                Cluster(Path(scratch), stack.enter_context(opensearch(Path(scratch))), {})
+            )
+            target = (servers.gateway_urls[0], servers.admin_key)
         run = Run(Figures(), sets, keep or Path(scratch), target, mem0)
         for part in parts or ("quality", "speed"):
             click.secho(part, bold=True)
             asyncio.run(PARTS[part](run))
     if report:
         report.write_text(json.dumps(run.figures.values, indent=2) + "\n")
+    if chart:
+        chart.write_text(drawn(run.figures.values))
 
 
 main(prog_name="python -m bench")

@@ -1,5 +1,6 @@
 """Whether the right memories come back."""
 
+import asyncio
 import json
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -38,15 +39,17 @@ class Chat:
         return cls(conversation, agent.key, {id_: turn.id for id_, turn in zip(ids, turns, strict=True)})
 
 
-async def recall_at_ten(operator: Operator, chats: Sequence[Chat], mode: str = "hybrid") -> float:
+async def recall_at_ten(operator: Operator, chats: Sequence[Chat]) -> float:
     await operator.indexed()
-    shares = []
-    for chat in chats:
+
+    async def ask(chat: Chat) -> list[float]:
         agent = Agent(operator.http, chat.key)
-        for question in chat.conversation.questions:
-            hits = await agent.recall(question.text, mode=mode)
-            shares.append(question.recall(chat.turn_ids[hit["id"]] for hit in hits))
-    return fmean(shares)
+        return [
+            question.recall([chat.turn_ids[hit["id"]] for hit in await agent.recall(question.text)])
+            for question in chat.conversation.questions
+        ]
+
+    return fmean(share for shares in await asyncio.gather(*map(ask, chats)) for share in shares)
 
 
 @dataclass(frozen=True)

@@ -1,5 +1,6 @@
 """What the parts of one benchmark run share."""
 
+import os
 import time
 from collections.abc import AsyncIterator, Mapping, Sequence
 from contextlib import asynccontextmanager
@@ -41,9 +42,10 @@ class Run:
 
     @asynccontextmanager
     async def start(self, name: str, **settings: str) -> AsyncIterator[Started]:
-        """A `fleetmem up` of its own. The same name gives the same data."""
+        """A `fleetmem up` of its own. The same name gives the same data. Embedding settings are passed on."""
+        chosen = {key: value for key, value in os.environ.items() if key.startswith("FLEETMEM_EMBEDDING_")}
         began = time.perf_counter()
-        with Installation(self.folder / name, settings) as installation:
+        with Installation(self.folder / name, chosen | settings) as installation:
             seconds = time.perf_counter() - began
             async with connected(installation.url, installation.admin_key) as operator:
                 yield Started(operator, installation, seconds)
