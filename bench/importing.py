@@ -1,4 +1,4 @@
-"""The time and peak memory of `fleetmem import`: `python -m bench.importing [--dry-run] [--rows N ...]`.
+"""The time and peak memory of `fleetmem import`: `python -m bench.importing [--stand-in] [--rows N ...]`.
 
 The rows are generated, and one in ten is superseded by a row half the file away. Embeddings come from a fake
 endpoint, so the time leaves the model out.
@@ -7,11 +7,14 @@ endpoint, so the time leaves the model out.
 import argparse
 import json
 import os
+import secrets
 import subprocess
 import tempfile
+import threading
 import time
 from collections.abc import Iterator, Mapping
 from contextlib import ExitStack
+from http.server import BaseHTTPRequestHandler, HTTPServer
 from pathlib import Path
 
 from bench.figures import Figures
@@ -45,24 +48,42 @@ def _markdown(count: int) -> Iterator[str]:
 _FORMATS = {"json": _json, "csv": _csv, "md": _markdown}
 
 
-def _measure(figures: Figures, path: Path, count: int, env: Mapping[str, str] | None) -> None:
+class _StandIn(BaseHTTPRequestHandler):
+    """Answers as a gateway that stored everything, so that the command alone is measured."""
+
+    def do_POST(self) -> None:
+        given = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
+        stored = {"status": "stored", "trust": "asserted", "redactions": {}}
+        answer = {
+            "space": given["space"],
+            "results": [stored | {"id": f"m_{secrets.token_hex(18)}"} for _ in given.get("items", ())],
+            "supersessions": [{"status": "superseded"} for _ in given.get("supersessions", ())],
+        }
+        self.send_response(200)
+        self.end_headers()
+        self.wfile.write(json.dumps(answer).encode())
+
+    def log_message(self, *_: object) -> None:
+        pass
+
+
+def _stand_in(stack: ExitStack) -> dict[str, str]:
+    server = stack.enter_context(HTTPServer(("127.0.0.1", 0), _StandIn))
+    threading.Thread(target=server.serve_forever, daemon=True).start()
+    stack.callback(server.shutdown)
+    return {**os.environ, "FLEETMEM_URL": f"http://127.0.0.1:{server.server_port}", "FLEETMEM_KEY": "unused"}
+
+
+def _measure(figures: Figures, path: Path, count: int, env: Mapping[str, str]) -> None:
     began = time.perf_counter()
-    command = [
-        *FLEETMEM,
-        "import",
-        str(path),
-        "--json",
-        "--space",
-        path.name,
-        *([] if env else ["--dry-run"]),
-    ]
+    command = [*FLEETMEM, "import", str(path), "--json", "--space", path.name]
     with subprocess.Popen(command, env=env, stdout=subprocess.PIPE) as process:
         assert process.stdout
         result = json.loads(process.stdout.read())
         usage = os.wait4(process.pid, 0)[2]
-    if result.get("stored" if env else "valid") != count:
+    if result.get("stored") != count:
         raise SystemExit(f"Not every row went in: {result}")
-    figures.add(f"{path.name}, peak memory of the command", usage.ru_maxrss / 1e3, "MB")
+    figures.add(f"{path.name}, peak memory of the command", usage.ru_maxrss * 1024 / 1e6, "MB")
     figures.add(f"{path.name}, processor time of the command", usage.ru_utime + usage.ru_stime, "s")
     figures.add(f"{path.name}, elapsed", time.perf_counter() - began, "s")
 
@@ -70,14 +91,17 @@ def _measure(figures: Figures, path: Path, count: int, env: Mapping[str, str] | 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--rows", type=int, nargs="+", default=[10_000, 100_000])
-    parser.add_argument("--dry-run", action="store_true", help="JSON, CSV and Markdown, with no server.")
+    parser.add_argument("--formats", choices=list(_FORMATS), nargs="+", default=list(_FORMATS))
+    parser.add_argument("--stand-in", action="store_true", help="Send to a gateway that stores nothing.")
     given, figures = parser.parse_args(), Figures()
     with ExitStack() as stack:
-        folder, env = Path(stack.enter_context(tempfile.TemporaryDirectory())), None
-        if not given.dry_run:
+        folder = Path(stack.enter_context(tempfile.TemporaryDirectory()))
+        if given.stand_in:
+            env = _stand_in(stack)
+        else:
             fake = stack.enter_context(FakeEmbeddings(dimension=16))
             env = stack.enter_context(Installation(folder / "data", fake.environment)).environment()
-        for suffix in _FORMATS if given.dry_run else ["json"]:
+        for suffix in given.formats:
             for count in given.rows:
                 path = folder / f"{count}-rows.{suffix}"
                 with path.open("w") as file:
