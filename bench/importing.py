@@ -10,16 +10,16 @@ import os
 import secrets
 import subprocess
 import tempfile
-import threading
 import time
 from collections.abc import Iterator, Mapping
 from contextlib import ExitStack
-from http.server import BaseHTTPRequestHandler, HTTPServer
+from http.server import BaseHTTPRequestHandler
 from pathlib import Path
 
 from bench.figures import Figures
 from tests.support.fake_embeddings import FakeEmbeddings
 from tests.support.installation import FLEETMEM, Installation
+from tests.support.loopback import LoopbackServer
 
 
 def _rows(count: int) -> Iterator[tuple[int, str, str]]:
@@ -67,13 +67,6 @@ class _StandIn(BaseHTTPRequestHandler):
         pass
 
 
-def _stand_in(stack: ExitStack) -> dict[str, str]:
-    server = stack.enter_context(HTTPServer(("127.0.0.1", 0), _StandIn))
-    threading.Thread(target=server.serve_forever, daemon=True).start()
-    stack.callback(server.shutdown)
-    return {**os.environ, "FLEETMEM_URL": f"http://127.0.0.1:{server.server_port}", "FLEETMEM_KEY": "unused"}
-
-
 def _measure(figures: Figures, path: Path, count: int, env: Mapping[str, str]) -> None:
     began = time.perf_counter()
     command = [*FLEETMEM, "import", str(path), "--json", "--space", path.name]
@@ -97,7 +90,8 @@ def main() -> None:
     with ExitStack() as stack:
         folder = Path(stack.enter_context(tempfile.TemporaryDirectory()))
         if given.stand_in:
-            env = _stand_in(stack)
+            url = stack.enter_context(LoopbackServer(_StandIn)).origin
+            env = {**os.environ, "FLEETMEM_URL": url, "FLEETMEM_KEY": "unused"}
         else:
             fake = stack.enter_context(FakeEmbeddings(dimension=16))
             env = stack.enter_context(Installation(folder / "data", fake.environment)).environment()

@@ -3,6 +3,8 @@ import json
 import pytest
 from markdown_it import MarkdownIt
 
+from tests.support.files import Mover
+
 HOSTILE = (
     "```\n# Heading\n<script>x</script> ![a](http://x.example/a.png)\n````\n## note\n- id: `1`\n\tend\r\n "
 )
@@ -27,7 +29,9 @@ def fill(agent):
     agent.revise(id=new["id"], content="Runs on 18", valid_from="2026-06-01T00:00:00Z")
     said = {"content": "Thanks!", "kind": "message", "session": "s", "occurred_at": "2026-01-01T00:00:00Z"}
     turns = [agent.remember(**said)["id"] for _ in range(2)]
-    agent.remember(content="Is polite", sources=turns)
+    polite = agent.remember(content="Is polite", sources=turns)["id"]
+    agent.link(id=turns[0], relation="supports", target=polite)
+    agent.link(id=polite, relation="contradicts", target=old["id"])
     agent.forget(id=agent.remember(content="Forgotten")["id"], confirm=True)
 
 
@@ -51,6 +55,10 @@ def test_export_then_import_loses_nothing_twice_over(mover, kind):
         "superseded",
         "superseded",
         *["active"] * 4,
+    ]
+    assert [link["relation"] for it in trips[0] for link in it.get("links", ())] == [
+        "supports",
+        "contradicts",
     ]
     for source, target in (("default", "one"), ("one", "two")):
         mover.take(mover.run("export", "--space", source, "--format", kind).stdout_bytes, "--space", target)
@@ -78,6 +86,15 @@ def test_sources_are_kept_whatever_the_order_so_that_erasure_still_follows_them(
     mover.take("\n".join(reversed(mover.run("export").stdout.splitlines())), "--space", "copy")
     found = mover.by_text("--space", "copy")
     assert found["Derived"]["sources"] == [found["Said"]["id"]]
+
+
+def test_a_link_out_of_the_export_is_kept_only_where_its_target_is_in_reach(fleet, mover):
+    target = mover.agent.remember(content="Elsewhere", space="other")["id"]
+    mover.agent.link(id=mover.agent.remember(content="Here")["id"], relation="caused_by", target=target)
+    exported = mover.run("export").stdout
+    assert mover.take(exported, "--space", "copy")["linked"] == 1
+    result = Mover(fleet.agent(mover.agent.tenant), mover.folder).take(exported)
+    assert (result["stored"], result["linked"], len(result["warnings"])) == (1, 0, 1)
 
 
 def test_text_that_came_back_keeps_its_earlier_interval(mover):

@@ -1,13 +1,13 @@
 """Through a relay on loopback, which stands for a gateway that lags, fails or has low limits."""
 
 import json
-import threading
 from dataclasses import replace
-from http.server import BaseHTTPRequestHandler, HTTPServer
+from http.server import BaseHTTPRequestHandler
 
 import pytest
 
 from tests.support.files import Mover, json_lines
+from tests.support.loopback import LoopbackServer
 
 LAG = [{"stage": "keyword", "reason": "The index lags."}]
 
@@ -34,12 +34,10 @@ def relayed(mover):
 
     def through(meddle):
         server.meddle = meddle
-        return Mover(replace(mover.agent, url=f"http://127.0.0.1:{server.server_port}"), mover.folder)
+        return Mover(replace(mover.agent, url=server.origin), mover.folder)
 
-    with HTTPServer(("127.0.0.1", 0), Relay) as server:
-        threading.Thread(target=server.serve_forever, args=(0.01,), daemon=True).start()
+    with LoopbackServer(Relay) as server:
         yield through
-        server.shutdown()
 
 
 def test_an_export_waits_for_an_index_that_lags_and_fails_rather_than_give_less(mover, relayed):

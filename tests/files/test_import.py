@@ -164,6 +164,20 @@ def test_mentisdb_relations_are_applied_across_pages(mover):
     ]
 
 
+def test_other_relations_become_links_and_one_that_was_taken_away_stays_away(mover):
+    rows = [
+        thought("b", "B", 2, Summarizes="a", CausedBy="a", References="a", Supports="z"),
+        thought("a", "A", 1),
+    ]
+    result = mover.take({"thoughts": rows})
+    assert (result["linked"], len(result["warnings"])) == (3, 1)
+    found = mover.by_text()
+    mover.agent.unlink(id=found["B"]["id"], relation="caused_by", target=found["A"]["id"])
+    assert mover.take({"thoughts": rows})["linked"] == 0
+    links = [(link["relation"], link["target"]) for link in mover.by_text()["B"]["links"]]
+    assert links == [("summarises", found["A"]["id"]), ("related_to", found["A"]["id"])]
+
+
 @pytest.mark.parametrize("order", [1, -1])
 def test_text_that_came_back_is_true_again(mover, order):
     rows = [

@@ -4,4 +4,5 @@ def import_memories(scene):
         "space": scene.room,
         "items": [{"content": scene.text(), "former_id": scene.memory}],
         "supersessions": [pair | {"at": "2020-01-01T00:00:00Z"}],
+        "links": [{"id": pair["successor"], "relation": "supports", "target": scene.memory}],
     }

@@ -6,6 +6,7 @@ from pydantic import Field, SkipValidation
 
 from fleetmem_contracts.fields import Limited, Metadata, Screening, SpaceName, Time, Token, Trust, Unquoted
 from fleetmem_contracts.operations.base import Arguments, Operation, Result
+from fleetmem_contracts.operations.links import LinkMemories
 from fleetmem_contracts.operations.writing import Refused, Remember
 
 PROVENANCE = "fleetmem_import"
@@ -41,6 +42,9 @@ class ImportMemories(Arguments):
     supersessions: Annotated[list[Supersession], Limited("max_batch_items"), Unquoted, Screening.OPAQUE] = (
         Field(default=[], description="Between memories that are already stored.")
     )
+    links: Annotated[list[LinkMemories], Limited("max_batch_items"), Unquoted, Screening.OPAQUE] = Field(
+        default=[], description="Likewise. A link that was taken away is not made again."
+    )
 
 
 class Imported(Result):
@@ -57,10 +61,18 @@ class Superseded(Result):
     )
 
 
+class ImportedLink(Result):
+    id: str
+    status: Literal["linked", "unchanged"] = Field(
+        description="unchanged: it was made before, or one of its ends is forgotten."
+    )
+
+
 class ImportedMemories(Result):
     space: str
     results: list[Imported | Refused]
     supersessions: list[Superseded | Refused]
+    links: list[ImportedLink | Refused]
 
 
 IMPORT_MEMORIES = Operation(

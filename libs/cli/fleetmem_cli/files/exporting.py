@@ -1,16 +1,15 @@
 """A space's memories, oldest first. Nothing is written until all of them are known to be there."""
 
 import json
-import sqlite3
 import time
 from collections import Counter
 from collections.abc import Iterator
-from contextlib import closing
 from itertools import pairwise
 from typing import Any, BinaryIO
 
 from fleetmem import Client
 from fleetmem_cli.files import own
+from fleetmem_cli.files.plan import temporary_database
 from fleetmem_cli.files.report import Progress
 from fleetmem_contracts.errors import FleetmemError
 from fleetmem_contracts.printing import literal
@@ -32,9 +31,12 @@ def export(client: Client, space: str | None, markdown: bool, wait: float, out: 
     progress = Progress()
     statuses: Counter[str] = Counter()
     withheld: Counter[str] = Counter()
-    with closing(sqlite3.connect("")) as database:
+    with temporary_database() as database:
         database.execute("CREATE TABLE memories (id TEXT UNIQUE, supersedes, superseded_by, memory)")
         for page in _pages(client, space, wait):
+            by_id = {memory["id"]: memory for memory in page["memories"]}
+            for link in page["links"]:
+                by_id[link.pop("source")].setdefault("links", []).append(link)
             database.executemany(
                 "INSERT OR IGNORE INTO memories VALUES (?, ?, ?, ?)",
                 [
@@ -62,7 +64,9 @@ def export(client: Client, space: str | None, markdown: bool, wait: float, out: 
 def _pages(client: Client, space: str, wait: float) -> Iterator[Json]:
     cursor, deadline = None, time.monotonic() + wait
     while True:
-        page = client.call("list_memories", space=space, include_past=True, limit=_PAGE, cursor=cursor)
+        page = client.call(
+            "list_memories", space=space, include_past=True, links=True, limit=_PAGE, cursor=cursor
+        )
         if not page["degraded"]:
             yield page
             if (cursor := page["next_cursor"]) is None:
@@ -84,7 +88,7 @@ def _earlier(client: Client, identity: str) -> list[Json]:
     return [
         {name: last[name] for name in ("valid_from", "valid_until", "superseded_by")}
         for last, following in pairwise(history)
-        if following["event"] == "recorded" and last["event"] == "superseded"
+        if following["event"] == "recorded" and last["superseded_by"]
     ]
 
 

@@ -1,15 +1,13 @@
 """Sends a plan to the gateway."""
 
 import json
-import sqlite3
 from collections.abc import Callable, Iterable, Sequence
-from contextlib import closing
 from functools import partial
 from typing import Any
 
 from fleetmem import Client
 from fleetmem_cli.files.loading import Options, load
-from fleetmem_cli.files.plan import Place, Plan, Planned, Step
+from fleetmem_cli.files.plan import Place, Plan, Planned, Step, temporary_database
 from fleetmem_cli.files.report import Report
 from fleetmem_contracts.errors import FleetmemError
 from fleetmem_contracts.limits import Limits
@@ -17,7 +15,7 @@ from fleetmem_contracts.operations.importing import IMPORT_MEMORIES, ImportedMem
 
 Json = dict[str, Any]
 
-_OUTCOMES = ("stored", "duplicate", "forgotten", "superseded", "quarantined")
+_OUTCOMES = ("stored", "duplicate", "forgotten", "superseded", "linked", "quarantined")
 _BATCH_ITEMS, _BATCH_BYTES = 200, 2**19
 _MAX_PASSES = 20
 """For rows that come before their sources."""
@@ -30,7 +28,7 @@ def import_files(client: Client | None, names: Sequence[str], space: str | None,
         # A wrong key or space is found before any file is read.
         space = client.call(IMPORT_MEMORIES.name, space=space)["space"]
     try:
-        with closing(sqlite3.connect("")) as database:
+        with temporary_database() as database:
             plan = Plan(database)
             for file, name in enumerate(names):
                 load(plan, report, file, name, options)
@@ -41,8 +39,6 @@ def import_files(client: Client | None, names: Sequence[str], space: str | None,
                 _Sender(partial(client.call, IMPORT_MEMORIES.name, space=space), plan, report).send()
             else:
                 _check(plan, report)
-    except sqlite3.OperationalError as error:
-        raise FleetmemError("unavailable", f"The temporary folder failed ({error}). Set TMPDIR.") from None
     finally:
         report.progress.clear()
     return {
@@ -116,6 +112,7 @@ class _Sender:
         self._plan, self._report = plan, report
         self._rows = _Batch(lambda items: call(items=items)["results"])
         self._supersessions = _Batch(lambda pairs: call(supersessions=pairs)["supersessions"])
+        self._links = _Batch(lambda links: call(links=links)["links"])
         self._sent, self._total = 0, sum(plan.formats().values()) - plan.deleted()
 
     def send(self) -> None:
@@ -124,6 +121,9 @@ class _Sender:
         self._supersede(of_returning=True)
         self._store(Step.RETURNING)
         self._supersede(of_returning=False)
+        self._link()
+        if count := self._report.counts["dangling"]:
+            self._report.warn(f"Links that were not made, as their target is missing: {count:,}.")
         if count := self._report.counts["waiting"]:
             self._report.warn(
                 f"Quarantined rows not yet marked as superseded: {count:,}. Run it again after review."
@@ -177,3 +177,20 @@ class _Sender:
             self._report.fault(place, f"Not marked as superseded. {result['error']['detail']}")
         else:
             self._report.counts["waiting" if result["status"] == "quarantined" else result["status"]] += 1
+
+    def _link(self) -> None:
+        for count, (place, link) in enumerate(self._plan.links(), 1):
+            if link["target"]:
+                self._links.add(link, partial(self._linked, place))
+            else:
+                self._report.counts["dangling"] += 1
+            self._report.progress.show("Linked", count)
+        self._links.flush()
+
+    def _linked(self, place: Place, result: Json) -> None:
+        if "error" not in result:
+            self._report.counts[result["status"]] += 1
+        elif result["error"]["code"] == "not_found":
+            self._report.counts["dangling"] += 1
+        else:
+            self._report.fault(place, f"A link was not made. {result['error']['detail']}")

@@ -68,6 +68,9 @@ def read(fields: Fields) -> Iterator[Row]:
     }
     row = Row(memory, FORMAT, identity, superseded_by=fields.text("superseded_by"))
     row.sources = fields.words("sources")
+    row.links = [
+        (it.content("relation"), it.content("target")) for it in map(fields.within, fields.items("links"))
+    ]
     row.ended = fields.text("status") in ("superseded", "expired")
     # Where text has returned, `supersedes` names an interval that is over. `superseded_by` says it all.
     fields.take("supersedes")

@@ -3,6 +3,7 @@
 import json
 import sqlite3
 from collections.abc import Iterator
+from contextlib import closing, contextmanager
 from dataclasses import dataclass
 from datetime import UTC, datetime, timedelta
 from enum import IntEnum
@@ -10,6 +11,7 @@ from typing import Any
 
 from fleetmem_cli.files import items, own
 from fleetmem_cli.files.rows import Row
+from fleetmem_contracts.errors import FleetmemError
 
 _SCHEMA = """
 CREATE TABLE rows (
@@ -19,6 +21,7 @@ CREATE TABLE rows (
 );
 CREATE TABLE items (n INTEGER PRIMARY KEY, item TEXT);
 CREATE TABLE supersedes (n INTEGER, name TEXT);
+CREATE TABLE links (n INTEGER, relation TEXT, name TEXT, exported_id TEXT);
 CREATE TABLE settled (n INTEGER PRIMARY KEY);
 CREATE TABLE stored (identity TEXT PRIMARY KEY, id TEXT) WITHOUT ROWID;
 """
@@ -57,6 +60,19 @@ UPDATE rows SET step = NULL WHERE dead;
 """
 _EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
 _TICK = timedelta(microseconds=1)
+
+
+@contextmanager
+def temporary_database() -> Iterator[sqlite3.Connection]:
+    """On disk once it outgrows a small cache, in a file without a name."""
+    try:
+        with closing(sqlite3.connect("")) as database:
+            yield database
+    except sqlite3.OperationalError as error:
+        detail = (
+            f"The temporary database failed ({error}). It needs room in TMPDIR, and SQLite 3.33 or later."
+        )
+        raise FleetmemError("unavailable", detail) from None
 
 
 class Step(IntEnum):
@@ -105,9 +121,12 @@ class Plan:
         self._db.execute("INSERT INTO items VALUES (?, ?)", (n, item))
         targets = [(n, _name(place, row, target)) for target in row.supersedes]
         self._db.executemany("INSERT INTO supersedes VALUES (?, ?)", targets)
+        for relation, target in row.links:
+            link = (n, relation, _name(place, row, target), target if row.format == own.FORMAT else None)
+            self._db.execute("INSERT INTO links VALUES (?, ?, ?, ?)", link)
 
     def drop(self, file: int) -> None:
-        for table in ("items", "supersedes", "rows"):
+        for table in ("items", "supersedes", "links", "rows"):
             self._db.execute(f"DELETE FROM {table} WHERE n IN (SELECT n FROM rows WHERE file = ?)", (file,))
 
     def resolve(self) -> None:
@@ -181,6 +200,16 @@ class Plan:
         for file, line, old, new, item, since in self._db.execute(query, (of_returning,)):
             at = json.loads(item).get("valid_until") or self._time(since)
             yield Place(file, line), {"id": old, "successor": new, "at": at}
+
+    def links(self) -> Iterator[tuple[Place, dict[str, Any]]]:
+        """From rows that are stored. An export's target that is not in the files may be within reach as it is."""
+        query = """
+            SELECT file, line, stored.id, relation, coalesce(
+                (SELECT id FROM rows JOIN stored USING (identity) WHERE name = links.name), exported_id
+            ) FROM links JOIN rows USING (n) JOIN stored USING (identity) WHERE NOT dead ORDER BY links.rowid
+        """
+        for file, line, source, relation, target in self._db.execute(query):
+            yield Place(file, line), {"id": source, "relation": relation, "target": target}
 
     def _time(self, ticks: int | None) -> str:
         return (self._now if ticks is None else _EPOCH + ticks * _TICK).isoformat()

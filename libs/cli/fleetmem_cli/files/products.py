@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from typing import Any, get_args
 
 from fleetmem_cli.files.rows import Fault, Fields, Row, folded
+from fleetmem_contracts.events.memories import Relation
 from fleetmem_contracts.fields import Kind
 
 CONTENT = ("content", "text", "memory", "note", "notes", "body")
@@ -22,6 +23,11 @@ _SYNONYMS: dict[Kind, tuple[str, ...]] = {
 }
 _KINDS = {folded(word): kind for kind in get_args(Kind) for word in (kind, *_SYNONYMS.get(kind, ()))}
 _REPLACING = ("supersedes", "corrects", "invalidates")
+_RELATIONS = {
+    **{folded(relation): relation for relation in get_args(Relation)},
+    "summarizes": "summarises",
+    "continuesfrom": "continues",
+}
 
 
 def plain(fields: Fields, content: tuple[str, ...] = CONTENT) -> Iterator[Row]:
@@ -113,8 +119,11 @@ def mentisdb(fields: Fields) -> Iterator[Row]:
     row = Row({}, "mentisdb", fields.reference("id"), dead=is_dead(fields))
     relations = fields.items("relations")
     for relation in map(fields.within, relations):
-        if relation.peek("kind") in _REPLACING and (target := relation.reference("target_id")):
+        kind, target = relation.peek("kind"), relation.reference("target_id")
+        if target and kind in _REPLACING:
             row.supersedes.append(target)
+        elif target:
+            row.links.append((_RELATIONS.get(kind, "related_to"), target))
     row.memory = {
         "content": fields.content("content"),
         "kind": _KINDS.get(fields.peek("thought_type")),

@@ -32,6 +32,8 @@ class Row:
     superseded_by: str | None = None
     supersedes: list[str] = field(default_factory=list)
     sources: list[str] = field(default_factory=list)
+    links: list[tuple[str, str]] = field(default_factory=list)
+    """A relation, and its target's id."""
 
 
 class Fault(Exception):

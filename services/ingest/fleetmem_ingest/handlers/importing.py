@@ -5,21 +5,23 @@ from functools import partial
 from typing import Any, Literal
 
 from fleetmem_contracts.errors import FleetmemError
-from fleetmem_contracts.events.memories import Memory
+from fleetmem_contracts.events.memories import Link, Memory
 from fleetmem_contracts.events.spaces import Space
 from fleetmem_contracts.operations.base import Arguments
 from fleetmem_contracts.operations.importing import (
     IMPORT_MEMORIES,
     PROVENANCE,
     Imported,
+    ImportedLink,
     ImportedMemories,
     ImportedMemory,
     ImportMemories,
     Superseded,
     Supersession,
 )
+from fleetmem_contracts.operations.links import LinkMemories
 from fleetmem_ingest.batches import each_memory, or_refused
-from fleetmem_ingest.domain import memories
+from fleetmem_ingest.domain import links, memories
 from fleetmem_ingest.domain.changes import Change
 from fleetmem_ingest.writer import Writer
 from fleetmem_runtime.operations import Handler, Request
@@ -50,6 +52,7 @@ async def import_memories(runtime: Runtime, request: Request[ImportMemories]) ->
         space=space.name,
         results=await each_memory(runtime, request, ImportedMemory, items, _store),
         supersessions=[await or_refused(_supersede(writer, each)) for each in given.supersessions],
+        links=[await or_refused(_link(runtime, writer, each)) for each in given.links],
     )
 
 
@@ -126,3 +129,21 @@ def _naming(old: Memory, author: str, new: Memory) -> Change[Memory] | None:
     if new.supersedes or new.is_forgotten or new.author != author:
         return None
     return Change("confirmed", new.replace(supersedes=old.id))
+
+
+async def _link(runtime: Runtime, writer: Writer, given: LinkMemories) -> ImportedLink:
+    source, target = await writer.find(given.id), await writer.find(given.target)
+    link = Link(source=source.id, relation=given.relation, target=target.id, author=writer.caller.principal)
+    unchanged = ImportedLink(id=source.id, status="unchanged")
+    if source.id == target.id or source.is_forgotten or target.is_forgotten:
+        return unchanged
+    await writer.reach.space(source.space.name, writing=True)
+    async for stored in runtime.log.back_from(
+        (await writer.memories.load(writer.caller.tenant, source.id)).stored
+    ):
+        if stored.state.held(link):
+            return unchanged
+    # The target is written first, and must not be left holding a link that the source has no room for.
+    links.add(source, link)
+    await writer.link(link)
+    return ImportedLink(id=source.id, status="linked")
