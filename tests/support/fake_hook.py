@@ -1,10 +1,11 @@
 """An HTTP retrieval hook on loopback, which behaves for each tenant as a test tells it to."""
 
 import json
-import threading
 from collections import defaultdict
 from contextlib import suppress
-from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from http.server import BaseHTTPRequestHandler
+
+from tests.support.loopback import LoopbackServer
 
 TOKEN = "hook-token-for-tests"
 
@@ -16,24 +17,15 @@ def every(verdict, **more):
     }
 
 
-class FakeHook:
+class FakeHook(LoopbackServer):
     """`behaviours[tenant]` takes the request, and returns the answer or an HTTP status. By default all is kept."""
 
     def __init__(self):
+        super().__init__(_Handler)
         self.behaviours = defaultdict(lambda: every("kept"))
         self.requests = defaultdict(list)
-        self._server = ThreadingHTTPServer(("127.0.0.1", 0), _Handler)
-        self._server.fake = self
-        self.url = f"http://127.0.0.1:{self._server.server_port}/check"
+        self.url = f"{self.origin}/check"
         self.environment = {"FLEETMEM_HOOKS": self.url, "FLEETMEM_HOOK_TOKEN": TOKEN}
-
-    def __enter__(self):
-        threading.Thread(target=self._server.serve_forever, args=(0.01,), daemon=True).start()
-        return self
-
-    def __exit__(self, *_):
-        self._server.shutdown()
-        self._server.server_close()
 
 
 class _Handler(BaseHTTPRequestHandler):

@@ -9,7 +9,7 @@ def redacted(old: Memory, screened: ScreenedValue) -> Memory:
     changed = dict(screened.changed)
     reason = changed.pop("reason", old.reason)
     body = Body.model_validate(dict(old.text) | changed)
-    return old.replace(body=body, reason=reason, supersedes=old.id, earlier=0, body_seq=0)
+    return old.replace(body=body, reason=reason, supersedes=old.id, links=[], earlier=0, body_seq=0)
 
 
 def quarantined(memory: Memory, rule: str | None) -> Memory:
