@@ -1,12 +1,15 @@
 """Searches a data folder for bytes that must not be there."""
 
 import os
+from pathlib import Path
 
 
 def files_holding(folder, *needles):
     """Skips the holes of sparse files, of which the vector index has hundreds of megabytes."""
     patterns = [needle.encode() for needle in needles]
-    return [path for path in folder.rglob("*") if any(p in part for part in _parts(path) for p in patterns)]
+    # Unlike rglob, walk passes over a folder that goes meanwhile.
+    paths = (Path(parent, name) for parent, _, names in os.walk(folder) for name in names)
+    return [path for path in paths if any(p in part for part in _parts(path) for p in patterns)]
 
 
 def _parts(path):
@@ -18,5 +21,5 @@ def _parts(path):
                 end = os.lseek(file.fileno(), start, os.SEEK_HOLE)
                 yield os.pread(file.fileno(), end - start, start)
     except OSError:
-        # The end of the data, a folder, or a file that has gone meanwhile.
+        # The end of the data, or a file that has gone meanwhile.
         return
