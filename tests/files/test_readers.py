@@ -152,6 +152,12 @@ def test_a_bad_row_of_a_table_spoils_no_other():
     assert outline(table) == [2, "Good", 4, 5, 6, "Two\nlines", "Last"]
 
 
+def test_lines_that_are_given_up_for_their_stray_quotes_are_all_named():
+    problems = dry_run("content,id\n" + 'x","y\n' * 100, status=1)["problems"]
+    assert [each["line"] for each in problems] == list(range(2, len(problems) + 2))
+    assert "to line 101" in problems[-1]["detail"]
+
+
 def test_a_cell_is_not_taken_for_the_header():
     assert outline("text,topic\nTea,content\nMilk,note\n") == ["Tea", "Milk"]
 

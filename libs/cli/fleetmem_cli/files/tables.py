@@ -16,6 +16,9 @@ _DELIMITERS = ",;\t|"
 _NO_DELIMITER = "\x1f"
 _HEADER_WITHIN = 50
 _MAX_HEADER = 2**16
+_MAX_READINGS = 10
+"""Of the average line, so that a file full of stray quotes costs no more than its length."""
+_UNBALANCED = 'A quoted cell does not end at its closing quote. Write a quote inside one as "".'
 _USUAL = {folded(name) for name in (*products.CONTENT, *products.OCCURRED, "id", "kind", "tags", "about")}
 
 
@@ -112,16 +115,25 @@ def _records(text: Text, header: Header) -> Iterator[tuple[int, list[str] | Faul
             yield numbered[1]
 
     csv.field_size_limit(MAX_ROW)
+    reread = 0
     while True:
         try:
             for cells in csv.reader(feed(), delimiter=header.delimiter, skipinitialspace=True, strict=True):
                 yield taken[0][0], [cell.strip() for cell in cells]
                 taken.clear()
         except csv.Error:
-            line, first = taken[0]
-            unbalanced = 'A quoted cell does not end at its closing quote. Write a quote inside one as "".'
-            yield line, Fault(TOO_LONG if len(first) > MAX_ROW else unbalanced)
-            again.extendleft(reversed(taken[1:]))
+            (line, first), last = taken[0], taken[-1][0]
+            reread += len(taken) - 1
+            if reread > _MAX_READINGS * last:
+                yield (
+                    line,
+                    Fault(
+                        f"Quotes do not pair up from here to line {last}, so none of those lines was read."
+                    ),
+                )
+            else:
+                yield line, Fault(TOO_LONG if len(first) > MAX_ROW else _UNBALANCED)
+                again.extendleft(reversed(taken[1:]))
             taken.clear()
         else:
             return
