@@ -96,6 +96,14 @@ services:
     env_file: deploy/secrets/audit.env
     volumes: ["checkpoints:/var/lib/fleetmem"]
 
+  delivery:
+    <<: *service
+    command: [run, delivery]
+    env_file: deploy/secrets/delivery.env
+    environment:
+      <<: *environment
+      FLEETMEM_WEBHOOK_ALLOW: ${FLEETMEM_WEBHOOK_ALLOW:-}
+
   nats:
     <<: *confined
     image: nats:2.10.27-alpine

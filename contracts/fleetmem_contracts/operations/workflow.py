@@ -19,6 +19,7 @@ from fleetmem_contracts.fields import (
     Unquoted,
 )
 from fleetmem_contracts.operations.base import Arguments, Operation
+from fleetmem_contracts.operations.mail import MessageView
 from fleetmem_contracts.operations.reading import Degradation, Served, Shortenable
 from fleetmem_contracts.operations.writing import IdempotencyKey, Remembered
 
@@ -45,6 +46,7 @@ class Note(Shortenable):
 
 class Briefing(Served):
     handoff: Note | None = Field(description="The last one.")
+    unread_mail: list[MessageView] = Field(description="The newest, whatever the spaces. list_mail has more.")
     relevant: list[Note] = Field(description="To the focus.")
     standing: list[Note] = Field(
         description="Facts, preferences, decisions and lessons, most important first."
@@ -83,7 +85,7 @@ class RecordDecision(_Entry):
 
 BRIEFING = Operation(
     "briefing",
-    "What to know as you start: the last handoff, standing facts and recent work, within a token budget.",
+    "What to know as you start: the last handoff, unread mail, standing facts and recent work, within a token budget.",
     Brief,
     Briefing,
     service="retrieval",

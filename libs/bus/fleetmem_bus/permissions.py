@@ -31,13 +31,13 @@ class _Needs:
 _OUTCOMES = subjects.outcome("*", "*")
 _NEEDS = {
     "gateway": _Needs(
-        asks=("ingest", "redaction", "retrieval", "indexing", "audit"),
+        asks=("ingest", "redaction", "retrieval", "indexing", "audit", "delivery"),
         reads=(LOG,),
         publishes=(of_stream(ACCESS, ">"), _OUTCOMES, "$JS.API.STREAM.INFO.*", "$JS.API.STREAM.LIST"),
     ),
     "ingest": _Needs(
         # A dead letter is replayed by the service that wrote it.
-        asks=("redaction", "retrieval", "ingest"),
+        asks=("redaction", "retrieval", "ingest", "delivery"),
         consumes=(LOG, INTAKE, DEAD),
         erases=(LOG, INTAKE, DEAD),
         publishes=(
@@ -51,6 +51,12 @@ _NEEDS = {
     "indexing": _Needs(asks=("redaction",), consumes=(LOG,), publishes=(of_stream(STATE, "index", "*"),)),
     "retrieval": _Needs(asks=("redaction",), consumes=(LOG,)),
     "audit": _Needs(asks=("redaction",), consumes=(LOG, ACCESS, AUDIT), publishes=(of_stream(AUDIT, ">"),)),
+    "delivery": _Needs(
+        asks=("redaction",),
+        reads=(LOG,),
+        publishes=(of_stream(STATE, "wakeups", "*"), of_stream(DEAD, "*", "delivery", "*")),
+        subscribes=tuple(of_stream(LOG, name, ">") for name in ("memory", "task", "member", "subscriptions")),
+    ),
 }
 SERVICES = tuple(_NEEDS)
 

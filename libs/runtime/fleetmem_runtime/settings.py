@@ -2,12 +2,22 @@ from pathlib import Path
 from typing import Literal, TypeVar
 
 from platformdirs import user_data_path
-from pydantic import Field, SecretStr, ValidationError
+from pydantic import BeforeValidator, Field, SecretStr, ValidationError
 from pydantic_settings import BaseSettings, SettingsConfigDict
 
 from fleetmem_contracts.errors import FleetmemError
 
 SettingsT = TypeVar("SettingsT", bound=BaseSettings)
+
+
+def split_commas(value: object) -> object:
+    if isinstance(value, str):
+        return [part.strip() for part in value.split(",") if part.strip()]
+    return value
+
+
+COMMAS = BeforeValidator(split_commas)
+"""For a list that is given with commas between its items."""
 
 
 class ProcessSettings(BaseSettings):

@@ -34,6 +34,7 @@ from fleetmem_gateway.resource import METADATA, Resource
 from fleetmem_gateway.rest import Rest
 from fleetmem_gateway.settings import GatewaySettings, SignInSettings
 from fleetmem_gateway.tokens import Tokens
+from fleetmem_gateway.wakeups import WakeUpStream
 from fleetmem_runtime.listener import listening
 from fleetmem_runtime.runtime import Runtime
 from fleetmem_runtime.settings import load
@@ -56,6 +57,7 @@ async def serve(runtime: Runtime) -> AsyncIterator[None]:
         Route("/mcp/", mcp),
         Route("/v1/events", Events(door, bodies, Intake(runtime.client)).post, methods=["POST"]),
         Route("/v1/{name}", Rest(door, bodies).call, methods=["POST"]),
+        Route("/v1/wakeups/{subscription}", WakeUpStream(door), methods=["GET"]),
         Route("/healthz", health.alive),
         Route("/readyz", health.ready),
         Route("/openapi.json", pages.openapi),

@@ -1,10 +1,11 @@
 """The operations as MCP tools."""
 
 from dataclasses import dataclass
+from functools import partial
 from importlib.metadata import version
 from typing import Any
 
-from mcp import MCPError, types
+from mcp import types
 from mcp.server import Server, ServerRequestContext
 from starlette.requests import Request
 
@@ -14,7 +15,7 @@ from fleetmem_contracts.limits import Limits
 from fleetmem_contracts.operations import registry
 from fleetmem_contracts.printing import literal
 from fleetmem_contracts.schemas.tools import tool
-from fleetmem_gateway import guide
+from fleetmem_gateway import guide, mcp_resources
 from fleetmem_gateway.door import Door
 
 EXCHANGE = "fleetmem.exchange"
@@ -65,28 +66,36 @@ def tool_server(door: Door, limits: Limits) -> Server[Any]:
             )
         return types.CallToolResult(content=_text(result), structured_content=result)
 
+    async def perform(context: Context, name: str, arguments: dict[str, Any]) -> dict[str, Any]:
+        exchange: Exchange = _request(context).scope[EXCHANGE]
+        exchange.called = True
+
+        async def read() -> dict[str, Any]:
+            return arguments
+
+        return await door.call(exchange.caller, name, read, _traceparent(context))
+
     async def list_resources(
-        context: Context, _: types.PaginatedRequestParams | None
+        context: Context, params: types.PaginatedRequestParams | None
     ) -> types.ListResourcesResult:
-        about = "When to recall, and what to remember."
-        return types.ListResourcesResult(
-            resources=[types.Resource(uri=guide.URI, name="guide", description=about, mime_type="text/plain")]
-        )
+        return await mcp_resources.listed(partial(perform, context), params.cursor if params else None)
+
+    async def list_templates(
+        context: Context, _: types.PaginatedRequestParams | None
+    ) -> types.ListResourceTemplatesResult:
+        return mcp_resources.TEMPLATES
 
     async def read_resource(
         context: Context, params: types.ReadResourceRequestParams
     ) -> types.ReadResourceResult:
-        if params.uri != guide.URI:
-            raise MCPError(types.INVALID_PARAMS, "No resource has that URI. List the resources.")
-        return types.ReadResourceResult(
-            contents=[types.TextResourceContents(uri=guide.URI, text=guide.GUIDE, mime_type="text/plain")]
-        )
+        return await mcp_resources.read(partial(perform, context), params.uri)
 
     server: Server[Any] = Server(
         "fleetmem",
         version=version("fleetmem"),
         instructions=guide.GUIDE,
         on_list_resources=list_resources,
+        on_list_resource_templates=list_templates,
         on_read_resource=read_resource,
         on_list_tools=list_tools,
         on_call_tool=call_tool,

@@ -5,15 +5,7 @@ from pydantic import AfterValidator, BeforeValidator, Field, HttpUrl
 from pydantic_settings import BaseSettings, NoDecode, SettingsConfigDict
 
 from fleetmem_contracts.fields import Identifier, Role
-
-
-def _split(value: object) -> object:
-    if isinstance(value, str):
-        return [part.strip() for part in value.split(",") if part.strip()]
-    return value
-
-
-_COMMAS = BeforeValidator(_split)
+from fleetmem_runtime.settings import COMMAS, split_commas
 
 
 class GatewaySettings(BaseSettings):
@@ -26,12 +18,12 @@ class GatewaySettings(BaseSettings):
     public_url: HttpUrl | None = Field(
         None, description="Where clients reach the gateway through a proxy, which may keep or strip its path."
     )
-    allowed_hosts: Annotated[list[str], NoDecode, _COMMAS] = Field(
+    allowed_hosts: Annotated[list[str], NoDecode, COMMAS] = Field(
         default=[],
         description="Host names to answer to, separated by commas, besides `localhost`, IP addresses, "
         "`FLEETMEM_HOST` and the public URL's.",
     )
-    allowed_origins: Annotated[list[HttpUrl], NoDecode, _COMMAS] = Field(
+    allowed_origins: Annotated[list[HttpUrl], NoDecode, COMMAS] = Field(
         default=[], description="Web origins that may call, separated by commas, besides the gateway's own."
     )
     max_calls_in_flight: int = Field(
@@ -64,7 +56,7 @@ def _secure(url: str) -> str:
 
 
 def _pairs(value: object) -> object:
-    parts = _split(value)
+    parts = split_commas(value)
     if isinstance(parts, list):
         return {name.strip(): role.strip() for name, _, role in (part.rpartition("=") for part in parts)}
     return value
@@ -87,12 +79,12 @@ class SignInSettings(BaseSettings):
         None, description="The issuer's signing keys. Default: where its metadata says."
     )
     oauth_refresh_seconds: float = Field(300, gt=0, description="How often those keys are fetched again.")
-    oauth_audiences: Annotated[list[str], NoDecode, _COMMAS] = Field(
+    oauth_audiences: Annotated[list[str], NoDecode, COMMAS] = Field(
         default=[],
         description="A token's `aud` must hold one, separated by commas. "
         "Default: the public URL, with or without `/mcp`.",
     )
-    oauth_scopes: Annotated[list[_Scope], NoDecode, _COMMAS] = Field(
+    oauth_scopes: Annotated[list[_Scope], NoDecode, COMMAS] = Field(
         default=[], description="The scopes that clients are told to ask for, separated by commas."
     )
     oauth_tenant: Identifier | None = Field(

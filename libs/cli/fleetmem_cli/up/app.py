@@ -23,7 +23,8 @@ from fleetmem_cli.up.nats_server import NatsServer
 from fleetmem_contracts.errors import FleetmemError
 from fleetmem_contracts.hashing import Hasher
 
-FRONT = ("redaction", "ingest", "audit", "gateway")
+FRONT = ("redaction", "ingest", "audit", "gateway", "delivery")
+"""They stop in reverse, so delivery ends the long polls before the gateway waits for them."""
 BACK = ("indexing", "retrieval")
 """They share the embedded indexes, whose work would stall requests if the gateway shared their process."""
 _METRICS_PORT = "FLEETMEM_METRICS_PORT"

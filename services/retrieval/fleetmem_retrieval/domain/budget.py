@@ -11,6 +11,7 @@ _TEXT_BYTES = 3
 _STRUCTURE_BYTES = 4
 _LEAST_TEXT = 60
 """Fewer hits are given before any is cut below this many tokens."""
+_PREVIEW_CHARACTERS = 2_000
 _CUT = "[…]"
 
 
@@ -33,6 +34,12 @@ def fit(
     return [
         item if need <= share else _cut(item, share, focus) for item, need in zip(items, needs, strict=False)
     ]
+
+
+def preview(content: str | None) -> Shortenable:
+    """For a listing, which has no budget."""
+    shown = content and _window(content, 0, _PREVIEW_CHARACTERS)
+    return Shortenable(content=shown, cut=shown != content)
 
 
 def size(item: Shortenable) -> int:

@@ -6,6 +6,7 @@ from itertools import chain, zip_longest
 from typing import Any
 
 from fleetmem_contracts.fields import Kind
+from fleetmem_contracts.operations.mail import ListMail
 from fleetmem_contracts.operations.reading import Degradation, Filters, MemoryView, Recall
 from fleetmem_contracts.operations.workflow import BRIEFING, Brief, Briefing, Note
 from fleetmem_index.ports import Filter, Match
@@ -15,12 +16,14 @@ from fleetmem_retrieval.context import Context
 from fleetmem_retrieval.domain.budget import fit, size
 from fleetmem_retrieval.domain.filters import index_filter
 from fleetmem_retrieval.gate import Gate, Judged
+from fleetmem_retrieval.mailbox import Mailbox
 from fleetmem_retrieval.search import Search
 from fleetmem_runtime.operations import Handler, Request
 
 _STANDING: list[Kind] = ["fact", "preference", "decision", "lesson"]
 _RECENT: list[Kind] = ["note", "error", "task", "summary", "checkpoint"]
 _STANDING_WEIGHED = 2_000
+_MAX_MAIL = 10
 _TOKENS_EACH = 100
 _FRAME_TOKENS = 60
 """Of the answer itself, without its memories."""
@@ -35,16 +38,21 @@ async def briefing(context: Context, request: Request[Brief]) -> Briefing:
     spaces = await gate.spaces(given.spaces)
     sections = _Sections(context, gate, [space.id for space in spaces])
     most = min(2 * given.max_tokens // _TOKENS_EACH + 1, 100)
-    handoff, relevant, standing, recent = await asyncio.gather(
+    handoff, relevant, standing, recent, unread = await asyncio.gather(
         sections.newest(["handoff"], 1),
         sections.relevant(given.focus, most),
         sections.standing(most),
         sections.newest(_RECENT, most),
+        Mailbox(context, gate, ListMail(folder="unread", limit=min(most, _MAX_MAIL))).page(),
     )
     # The sections take turns, so that a small budget has the best of each.
     turns = {view.id: view for view in chain(handoff, *zip_longest(relevant, standing, recent)) if view}
     notes = [Note.model_validate(dict(view)) for view in turns.values()]
     tokens, first = max(given.max_tokens - _FRAME_TOKENS, 1), len(handoff)
+    share = tokens // 3 if notes else tokens
+    mail = fit(unread.messages, share) if share >= _TOKENS_EACH or not notes else []
+    tokens = max(tokens - sum(map(size, mail)), 1)
+    degraded = [*sections.degraded, *gate.inheritance.degraded, *unread.degraded]
     fitted = fit(notes[:first], max(tokens // 2, min(tokens, 2 * _TOKENS_EACH)) if notes[first:] else tokens)
     spare = tokens - sum(map(size, fitted))
     if spare >= 2 * _TOKENS_EACH or not fitted:
@@ -56,15 +64,18 @@ async def briefing(context: Context, request: Request[Brief]) -> Briefing:
 
     return Briefing(
         handoff=next(iter(take(handoff)), None),
+        unread_mail=mail,
         relevant=take(relevant),
         standing=take(standing),
         recent=take(recent),
         spaces=[space.name for space in spaces],
-        degraded=list({each.stage: each for each in sections.degraded + gate.inheritance.degraded}.values()),
+        degraded=list({each.stage: each for each in degraded}.values()),
         withheld=gate.withheld,
         truncated=len(fitted) < len(notes)
         or most in (len(standing), len(recent))
-        or any(note.cut for note in fitted),
+        or len(mail) < len(unread.messages)
+        or unread.next_cursor is not None
+        or any(each.cut for each in (*fitted, *mail)),
     )
 
 

@@ -1,0 +1,1 @@
+"""Wakes those who have subscribed: by long poll, and by webhook."""

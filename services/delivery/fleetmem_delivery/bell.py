@@ -1,0 +1,57 @@
+"""Says when LOG may have something new on some subjects. NATS sends nothing here while nobody listens."""
+
+import asyncio
+from collections.abc import Collection
+from contextlib import suppress
+from typing import Self
+
+import nats.errors
+from nats.aio.client import Client
+from nats.aio.msg import Msg
+from nats.aio.subscription import Subscription
+
+_FIRST_SECONDS, _LONGEST_SECONDS = 0.005, 15
+
+
+class Bell:
+    """It rings when an event is sent, which is before it is stored, and it misses what comes in an outage.
+
+    So a ring is only a hint: `pause` also returns by itself, soon after a ring and ever more rarely.
+    """
+
+    def __init__(self, client: Client) -> None:
+        self._client = client
+        self._heard: dict[str, Subscription] = {}
+        self._rung = asyncio.Event()
+        self._seconds = _FIRST_SECONDS
+
+    async def __aenter__(self) -> Self:
+        return self
+
+    async def __aexit__(self, *_: object) -> None:
+        await self.listen(())
+
+    @property
+    def is_listening(self) -> bool:
+        return bool(self._heard)
+
+    async def listen(self, patterns: Collection[str]) -> None:
+        """To these, and no others."""
+        with suppress(nats.errors.Error):
+            for pattern in self._heard.keys() - patterns:
+                await self._heard.pop(pattern).unsubscribe()
+            for pattern in set(patterns) - self._heard.keys():
+                self._heard[pattern] = await self._client.subscribe(pattern, cb=self._ring)
+                self._seconds = _FIRST_SECONDS
+
+    async def pause(self) -> None:
+        self._seconds = min(3 * self._seconds, _LONGEST_SECONDS)
+        with suppress(TimeoutError):
+            async with asyncio.timeout(self._seconds):
+                await self._rung.wait()
+            self._seconds = _FIRST_SECONDS
+            await asyncio.sleep(_FIRST_SECONDS)
+            self._rung.clear()
+
+    async def _ring(self, _: Msg) -> None:
+        self._rung.set()

@@ -1,0 +1,191 @@
+"""Webhooks: one message at a time for each subscription, at least once, by whichever replica is first."""
+
+import asyncio
+import logging
+import random
+import time
+from collections.abc import Awaitable, Callable
+from datetime import UTC, datetime
+from functools import partial
+from http import HTTPStatus
+
+from fleetmem_bus import rpc
+from fleetmem_bus.dead_letters import REPLAY, DeadLetters
+from fleetmem_bus.keys import working_key
+from fleetmem_bus.log import Stored, decode
+from fleetmem_bus.streams import WrongSequence
+from fleetmem_contracts.callers import Caller
+from fleetmem_contracts.dead_letters import DeadLetter
+from fleetmem_contracts.errors import Code, FleetmemError
+from fleetmem_contracts.events.subscriptions import (
+    Destination,
+    Subscription,
+    Subscriptions,
+    unknown_subscription,
+)
+from fleetmem_contracts.messages import Nothing
+from fleetmem_delivery.bell import Bell
+from fleetmem_delivery.domain import messages
+from fleetmem_delivery.domain.destinations import Target
+from fleetmem_delivery.feed import Batch, Feed
+from fleetmem_delivery.positions import Position, Positions
+from fleetmem_delivery.sender import Sender
+from fleetmem_delivery.settings import DeliverySettings
+from fleetmem_delivery.watch import Watch, in_force
+from fleetmem_runtime.runtime import Runtime
+from fleetmem_telemetry.metrics import Counter
+
+logger = logging.getLogger(__name__)
+
+_ATTEMPTS = Counter("webhooks", "Attempts at a webhook: `delivered` or `failed`.", "outcome")
+_AT_ONCE = 256
+_LEASE_SLACK_SECONDS = 5
+_EVERY_SUBSCRIBER = Subscriptions.subject("*", "*")
+
+
+class Webhooks:
+    def __init__(self, runtime: Runtime, settings: DeliverySettings) -> None:
+        self._runtime = runtime
+        self._settings = settings
+        self._log = runtime.log
+        self._sender = Sender(settings)
+        self._positions = Positions(runtime.client)
+        self._sending = asyncio.Semaphore(_AT_ONCE)
+        self._followed: set[str] = set()
+
+    def responders(self) -> dict[str, rpc.Responder]:
+        return {"check_destination": self._check_destination, REPLAY: self._replay}
+
+    async def run(self) -> None:
+        """Until cancelled. Where no destination is allowed, it does nothing at all."""
+        if self._settings.webhook_allow:
+            async with asyncio.TaskGroup() as group:
+                await _persevering(partial(self._discover, group))
+
+    async def _discover(self, group: asyncio.TaskGroup) -> None:
+        stream = self._log.stream
+        async with Bell(self._runtime.client) as bell:
+            await bell.listen([_EVERY_SUBSCRIBER])
+            after = await stream.head()
+            for stored in await self._log.each(Subscriptions, await stream.subjects(_EVERY_SUBSCRIBER)):
+                self._start(group, stored)
+            while True:
+                await bell.pause()
+                head = await stream.head()
+                while record := await stream.next(_EVERY_SUBSCRIBER, after):
+                    self._start(group, decode(Subscriptions, record))
+                    after = record.seq
+                after = max(after, head)
+
+    def _start(self, group: asyncio.TaskGroup, stored: Stored[Subscriptions]) -> None:
+        for each in stored.state.current:
+            if each.webhook and each.id not in self._followed:
+                self._followed.add(each.id)
+                task = group.create_task(_persevering(partial(self._follow, stored.event.tenant, each)))
+                task.add_done_callback(partial(lambda identity, _: self._followed.discard(identity), each.id))
+
+    async def _follow(self, tenant: str, subscription: Subscription) -> None:
+        caller = await self._subscriber(tenant, subscription)
+        async with Bell(self._runtime.client) as bell:
+            while True:
+                position, seq = await self._positions.load(subscription)
+                if position.through is None:
+                    watch = Watch(self._runtime, bell, caller, subscription.id, position.after)
+                    batch = await watch.poll() or await watch.due()
+                    position = Position(after=batch.after, through=batch.through)
+                if (early := position.not_before - time.time()) > 0:
+                    await asyncio.sleep(early)
+                    continue
+                async with self._sending:
+                    until = time.time() + self._settings.webhook_seconds + _LEASE_SLACK_SECONDS
+                    seq = await self._positions.save(subscription, position.replace(not_before=until), seq)
+                    await self._positions.save(
+                        subscription, await self._attempt(caller, subscription, position), seq
+                    )
+
+    async def _attempt(self, caller: Caller, subscription: Subscription, position: Position) -> Position:
+        """Returns the position that follows."""
+        batch = await self._read(caller, subscription.id, position)
+        pauses = self._settings.webhook_retry_seconds[position.failures :]
+        if failure := await self._send(caller, subscription, position, batch):
+            if pauses and failure.code != "not_found":
+                due = time.time() + pauses[0] * random.uniform(1, 1.2)
+                return position.replace(failures=position.failures + 1, not_before=due)
+            letter = DeadLetter(
+                tenant=caller.tenant,
+                service=self._runtime.service,
+                principal=caller.principal,
+                time=datetime.now(UTC),
+                reason=failure.problem,
+                payload={"subscription": subscription.id, "wakeups": len(batch.wakeups)},
+                context={"subscription": subscription.id, "position": position.model_dump_json()},
+            )
+            await DeadLetters(self._runtime.client).keep(letter, self._message_id(subscription, position))
+        return Position(after=batch.through)
+
+    async def _read(self, caller: Caller, identity: str, position: Position) -> Batch:
+        """Again for each attempt, since its subscriber may have lost the right to some of it."""
+        feed = Feed(self._runtime, caller, await in_force(self._log, caller, identity))
+        return await feed.read(await feed.patterns(), position.after, position.through or position.after)
+
+    async def _send(
+        self, caller: Caller, subscription: Subscription, position: Position, batch: Batch
+    ) -> FleetmemError | None:
+        """Returns why it failed: `not_found` where the receiver says that it is gone for good."""
+        if not batch.wakeups:
+            return None
+        content = messages.body(caller, subscription.id, batch.wakeups)
+        secret = subscription.secret(self._runtime.hasher, caller.tenant)
+        identity = self._message_id(subscription, position)
+        failure = None
+        try:
+            headers = messages.headers(secret, identity, int(time.time()), content)
+            status = await self._sender.post(subscription.webhook or "", headers, content)
+            if not 200 <= status < 300:
+                code: Code = "not_found" if status == HTTPStatus.GONE else "unavailable"
+                failure = FleetmemError(code, f"The receiver answered {status}.")
+        except FleetmemError as error:
+            failure = error
+        _ATTEMPTS.add(outcome="failed" if failure else "delivered")
+        return failure
+
+    def _message_id(self, subscription: Subscription, position: Position) -> str:
+        return f"msg_{self._runtime.hasher('message', subscription.id, str(position.through), length=24)}"
+
+    async def _subscriber(self, tenant: str, subscription: Subscription) -> Caller:
+        if (key := await working_key(self._log, tenant, subscription.key_id or "")) is None:
+            raise FleetmemError("not_found", "That subscription ended with its key. Drop the letter.")
+        return key.caller(tenant)
+
+    async def _check_destination(self, data: bytes) -> Nothing:
+        await self._sender.addresses(Target.of(Destination.model_validate_json(data).url))
+        return Nothing()
+
+    async def _replay(self, data: bytes) -> Nothing:
+        letter = DeadLetter.model_validate_json(data)
+        position = Position.model_validate_json(letter.context["position"])
+        stored = await self._log.last(Subscriptions, Subscriptions.subject(letter.tenant, letter.principal))
+        for subscription in stored.state.current if stored else ():
+            if subscription.id == letter.context["subscription"]:
+                caller = await self._subscriber(letter.tenant, subscription)
+                batch = await self._read(caller, subscription.id, position)
+                if failure := await self._send(caller, subscription, position, batch):
+                    raise failure
+                return Nothing()
+        raise unknown_subscription()
+
+
+async def _persevering(job: Callable[[], Awaitable[None]]) -> None:
+    """Starts it again after an outage or a lost race, and ends when its subscription or its key has."""
+    while True:
+        try:
+            return await job()
+        except WrongSequence:
+            continue
+        except FleetmemError as error:
+            if error.code in ("not_found", "unauthenticated"):
+                return None
+            logger.warning("A webhook waits for the bus", extra={"cause": error.detail})
+        except Exception:
+            logger.exception("A webhook failed and will be retried")
+        await asyncio.sleep(1)
