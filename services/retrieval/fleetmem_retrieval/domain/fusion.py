@@ -177,7 +177,9 @@ class Ranking:
         lent: Scores = {}
         for lender, borrower, share in self._loans:
             self.measures["neighbours"][borrower] = max(share, self.measures["neighbours"].get(borrower, 0))
-            if (lift := share * own.get(lender, 0) / 2) > lent.get(borrower, 0):
+            # Of a long turn, the nearest chunk says little about what comes before or after it.
+            lift = share * signals.brevity(self._facts[lender]) * own.get(lender, 0) / 2
+            if lift > lent.get(borrower, 0):
                 lent[borrower] = lift
         # A prior's share is of half the way from an unrelated text to the query itself.
         scale = (1 - self.evidence.asked.unrelated_below) / 2

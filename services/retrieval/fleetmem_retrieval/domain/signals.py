@@ -81,7 +81,11 @@ def length(facts: Facts) -> float:
 def neighbour(lender: Facts, borrower: Facts, distance: int) -> float:
     """The share of a turn's evidence that a turn near it gets. A long one speaks for itself."""
     share = _LENT_TO_ANSWER if distance == 1 and lender["asks"] else _LENT[distance]
-    return share * min(_SELF_CONTAINED_BYTES / int(borrower["bytes"]), 1.0)
+    return share * brevity(borrower)
+
+
+def brevity(facts: Facts) -> float:
+    return min(_SELF_CONTAINED_BYTES / int(facts["bytes"]), 1.0)
 
 
 def speaker(facts: Facts, named: frozenset[str]) -> float:
