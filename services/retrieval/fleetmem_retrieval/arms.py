@@ -89,15 +89,19 @@ class IndexReader(Generic[T]):
                 )
             await asyncio.sleep(_REFRESH_SECONDS)
 
-    async def reading(self, tenant: str, spaces: Sequence[str] | None) -> Reading[T]:
-        """Waits briefly for the writes to these spaces, or to the tenant. Raises `StageFailed`."""
+    async def reading(self, tenant: str, spaces: Sequence[str] | None, head: int | None = None) -> Reading[T]:
+        """Waits briefly for the writes to these spaces, or to the tenant. Raises `StageFailed`.
+
+        `head`: the log's last sequence, if this request has read it already.
+        """
         seconds = self._settings.stage_seconds
         serving, index = await staged(self._arm, seconds, self._open())
         patterns = [subjects.aggregate("memory", tenant, space, "*") for space in (spaces or ["*"])]
         lag = Degradation(
             stage=self._arm, reason="The index lags behind the log: recent writes may be missing."
         )
-        return Reading(self._arm, index, [] if await self._catch_up(serving, patterns) else [lag], seconds)
+        is_current = await self._catch_up(serving, patterns, await self._log.head() if head is None else head)
+        return Reading(self._arm, index, [] if is_current else [lag], seconds)
 
     async def as_it_stands(self) -> Reading[T]:
         """For a reader that can do without recent writes. Raises `StageFailed`."""
@@ -130,26 +134,21 @@ class IndexReader(Generic[T]):
     async def _advance(self, serving: _Serving) -> None:
         serving.watermark = max(await self._log.handled(serving.generation.consumer), serving.watermark)
 
-    async def _catch_up(self, serving: _Serving, patterns: list[str]) -> bool:
-        if not (waiting := await self._unindexed(serving, patterns)):
-            return True
+    async def _catch_up(self, serving: _Serving, patterns: list[str], head: int) -> bool:
         clock = asyncio.get_running_loop().time
         deadline = clock() + self._settings.lag_seconds
-        # What is written after this is not waited for.
-        head = await self._log.head()
-        while needed := max((seq for seq in waiting if seq <= head), default=0):
+        while (after := serving.watermark) < head:
+            found = await asyncio.gather(*(self._log.next(pattern, after) for pattern in patterns))
+            if not (
+                needed := max((record.seq for record in found if record and record.seq <= head), default=0)
+            ):
+                break
             while serving.watermark < needed:
                 await self._look(serving)
                 behind = needed - serving.watermark
                 if behind > 0 and (clock() > deadline or behind > _FAR_BEHIND[self._arm]):
                     return False
-            waiting = await self._unindexed(serving, patterns) if serving.watermark < head else []
         return True
-
-    async def _unindexed(self, serving: _Serving, patterns: list[str]) -> list[int]:
-        """Of each pattern, the first event past the watermark."""
-        found = await asyncio.gather(*(self._log.next(pattern, serving.watermark) for pattern in patterns))
-        return [record.seq for record in found if record]
 
     async def _look(self, serving: _Serving) -> None:
         """However many reads wait, one asks for the watermark, and ever less often while it stands still."""

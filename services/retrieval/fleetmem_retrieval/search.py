@@ -54,6 +54,7 @@ class Search:
         self._lexical: Reading[LexicalIndex] | None = None
         self._vector: Reading[VectorIndex] | None = None
         self._embedding: Vectors | None = None
+        self._head = 0
         self._ratings: Ratings | None = None
         self._named: dict[names.Mention, str] = {}
         self._lending: dict[str, Judged | None] = {}
@@ -63,6 +64,7 @@ class Search:
 
     async def run(self) -> tuple[list[Found], Ranking]:
         limit, depth = self._given.limit, 2 * self._given.limit
+        self._head = await self._context.runtime.log.stream.head()
         _, arms = await asyncio.gather(self._open_vector(), self._begin(depth))
         while True:
             if not (arms := arms | await self._by_meaning(depth)):
@@ -95,14 +97,14 @@ class Search:
     async def _open_vector(self) -> None:
         if self._given.mode != "keyword":
             with self._stage("vector"):
-                self._vector = await self._context.vector.reading(self._tenant, self._spaces)
+                self._vector = await self._context.vector.reading(self._tenant, self._spaces, self._head)
                 self.degraded += self._vector.lag
 
     async def _begin(self, depth: int) -> Arms:
         """The keyword arm runs while the query is embedded. Both wait to know whom it names."""
         if self._given.mode != "vector":
             with self._stage("keyword"):
-                self._lexical = await self._context.lexical.reading(self._tenant, self._spaces)
+                self._lexical = await self._context.lexical.reading(self._tenant, self._spaces, self._head)
                 self.degraded += self._lexical.lag
                 await self._find_speakers(self._lexical)
         _, arms, _ = await asyncio.gather(self._embed(), self._while_embedding(depth), self._read_ratings())
@@ -117,8 +119,7 @@ class Search:
 
     async def _read_ratings(self) -> None:
         if "usefulness" in self._using:
-            head = await self._context.runtime.log.stream.head()
-            self._ratings = await self._context.ratings.current(self._tenant, head)
+            self._ratings = await self._context.ratings.current(self._tenant, self._head)
 
     async def _find_speakers(self, lexical: Reading[LexicalIndex]) -> None:
         if "speaker" in self._using:

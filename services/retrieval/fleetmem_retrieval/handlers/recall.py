@@ -31,7 +31,7 @@ async def recall(context: Context, request: Request[Recall]) -> Recalled:
     explained = explain(ranking, list(nominees.values())) if given.explain else {}
     hits = [
         Hit(
-            **dict(each.view),
+            **vars(each.view),
             score=round(ranking.scores[each.nominee], 6),
             matched_by=ranking.matched_by(each.nominee),
             weak=ranking.is_weak(each.nominee),
