@@ -97,3 +97,12 @@ def test_a_delegated_key_is_narrower_and_dies_with_its_parent(fleet, agent, gues
     assert keys[grandchild.key_id]["expires_at"] == keys[child.key_id]["expires_at"]
     admin.revoke_key(key_id=agent.key_id)
     assert grandchild.refused("whoami")["status"] == 401
+
+
+def test_a_revision_does_not_cross_a_rooms_wall(agent, guest):
+    inside, outside = (
+        agent.remember(content="We release weekly.", space=space)["id"] for space in (ROOM, "notes")
+    )
+    for old, space in ((inside, "notes"), (outside, ROOM)):
+        assert agent.refused("remember", content="Daily.", space=space, supersedes=old)["code"] == "invalid"
+    assert shared(agent) == ["We release weekly."]

@@ -95,6 +95,7 @@ class Writer(Editor):
         heir = await self.shadows.heir_in(draft.space, old) if old else None
         if old and not heir and not old.space.annex:
             await self.reach.space(old.space.name, writing=True)
+            memories.check_same_readers(old, draft)
         return await retrying(partial(self._record, _Write(draft, old, reason, heir)))
 
     async def _record(self, write: _Write) -> tuple[Memory, bool, Rulebook]:

@@ -47,6 +47,15 @@ def check_revisable(old: Memory) -> None:
         raise FleetmemError("conflict", "That memory was forgotten. Restore it, or remember the new text.")
 
 
+def check_same_readers(old: Memory, successor: Memory) -> None:
+    """Each names the other, and whoever reads the old one is led to the new."""
+    is_private = old.space.owner is not None and old.space.owner == successor.space.owner
+    if old.space.id != successor.space.id and not is_private:
+        raise FleetmemError(
+            "invalid", "supersedes: a room's memory and its successor must be in the same room."
+        )
+
+
 def supersede(
     old: Memory, caller: Caller, successor: str, since: datetime, reason: str | None
 ) -> Change[Memory] | None:
