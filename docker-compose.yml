@@ -80,6 +80,16 @@ services:
     command: [run, redaction]
     env_file: deploy/secrets/redaction.env
 
+  extraction:
+    <<: *service
+    command: [run, extraction]
+    env_file: deploy/secrets/extraction.env
+    environment:
+      <<: *environment
+      FLEETMEM_EXTRACTION_URL: ${FLEETMEM_EXTRACTION_URL:-}
+      FLEETMEM_EXTRACTION_MODEL: ${FLEETMEM_EXTRACTION_MODEL:-}
+      FLEETMEM_EXTRACTION_KEY: ${FLEETMEM_EXTRACTION_KEY:-}
+
   indexing:
     <<: *index-user
     command: [run, indexing]

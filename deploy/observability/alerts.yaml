@@ -51,7 +51,7 @@ groups:
           runbook: docs/runbook.md#fleetmemrecallsdegraded
 
       - alert: FleetmemConsumerLagging
-        expr: max by (stream, consumer) (fleetmem_consumer_lag_seconds{consumer!="audit"}) > 60
+        expr: max by (stream, consumer) (fleetmem_consumer_lag_seconds{consumer!~"audit|extraction"}) > 60
         for: 5m
         labels: {severity: warning}
         annotations:
@@ -107,3 +107,11 @@ groups:
         annotations:
           summary: "Dead letters are waiting."
           runbook: docs/runbook.md#fleetmemdeadletters
+
+      - alert: FleetmemExtractionFailing
+        expr: max(fleetmem_extraction_failing) > 0
+        for: 10m
+        labels: {severity: warning}
+        annotations:
+          summary: "The extraction model is failing."
+          runbook: docs/runbook.md#fleetmemextractionfailing

@@ -12,4 +12,4 @@ scrape_configs:
       - type: A
         port: 9750
         refresh_interval: 15s
-        names: [gateway, ingest, redaction, indexing, retrieval, audit, delivery]
+        names: [gateway, ingest, redaction, indexing, retrieval, audit, delivery, extraction]

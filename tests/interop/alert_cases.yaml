@@ -50,3 +50,6 @@ FleetmemIntakeBacklog:
 FleetmemDeadLetters:
   fires: {'fleetmem_stream_messages{stream="DEAD"}': 0 1x19}
   quiet: {'fleetmem_stream_messages{stream="DEAD"}': 1x17 0x3}
+FleetmemExtractionFailing:
+  fires: {fleetmem_extraction_failing: "1x20"}
+  quiet: {fleetmem_extraction_failing: 0x15 1x5}

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 
+from fleetmem_bus.intake import EXTRACTED
 from fleetmem_contracts import subjects
 from fleetmem_contracts.subjects import ACCESS, AUDIT, DEAD, INTAKE, LOG, STATE, of_stream
 
@@ -31,7 +32,7 @@ class _Needs:
 _OUTCOMES = subjects.outcome("*", "*")
 _NEEDS = {
     "gateway": _Needs(
-        asks=("ingest", "redaction", "retrieval", "indexing", "audit", "delivery"),
+        asks=("ingest", "redaction", "retrieval", "indexing", "audit", "extraction", "delivery"),
         reads=(LOG,),
         publishes=(of_stream(ACCESS, ">"), _OUTCOMES, "$JS.API.STREAM.INFO.*", "$JS.API.STREAM.LIST"),
     ),
@@ -50,6 +51,9 @@ _NEEDS = {
     "redaction": _Needs(consumes=(LOG,)),
     "indexing": _Needs(asks=("redaction",), consumes=(LOG,), publishes=(of_stream(STATE, "index", "*"),)),
     "retrieval": _Needs(asks=("redaction",), consumes=(LOG,)),
+    "extraction": _Needs(
+        asks=("retrieval",), consumes=(LOG,), publishes=(subjects.intake("*", "*", EXTRACTED),)
+    ),
     "audit": _Needs(asks=("redaction",), consumes=(LOG, ACCESS, AUDIT), publishes=(of_stream(AUDIT, ">"),)),
     "delivery": _Needs(
         asks=("redaction",),

@@ -85,6 +85,8 @@ def _ready(endpoint: Endpoint) -> Finding:
     except ValueError:
         answer = None
     match answer:
+        case {"status": "ready", "degraded": [{"stage": str(stage), "reason": str(reason)}, *_]}:
+            return "warning", f"{endpoint.url} is ready, but not its {stage}: {reason}"
         case {"status": "ready"}:
             return "ok", f"{endpoint.url} is ready"
         case {"detail": str(detail)}:

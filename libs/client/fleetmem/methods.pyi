@@ -9,6 +9,7 @@ from fleetmem.client import AsyncClient, Client
 from fleetmem_contracts.operations.base import Operation
 import fleetmem_contracts.operations.audit
 import fleetmem_contracts.operations.branches
+import fleetmem_contracts.operations.conversations
 import fleetmem_contracts.operations.dead_letters
 import fleetmem_contracts.operations.erasure
 import fleetmem_contracts.operations.feedback
@@ -237,6 +238,13 @@ class Methods:
         "An erasure's progress and, at the end, its signed receipt."
 
     @_method
+    def get_extraction(
+        self,
+        job_id: str,
+    ) -> fleetmem_contracts.operations.conversations.Job:
+        "Read how a job of remember_conversation stands, and the ids of what it found."
+
+    @_method
     def get_memory(
         self,
         id: str,
@@ -353,6 +361,16 @@ class Methods:
         after: int | None = ...,
     ) -> fleetmem_contracts.operations.dead_letters.DeadLetterPage:
         "List what could not be handled in your tenant, oldest first, redacted, each with its reason."
+
+    @_method
+    def list_extractions(
+        self,
+        *,
+        status: Literal['pending', 'done', 'partial', 'failed'] | None = ...,
+        limit: int | None = ...,
+        cursor: str | None = ...,
+    ) -> fleetmem_contracts.operations.conversations.Jobs:
+        "List your jobs of remember_conversation."
 
     @_method
     def list_keys(
@@ -618,6 +636,20 @@ class Methods:
         "Store something worth knowing later: a fact, preference, decision or lesson. Secrets are removed. The same text is stored once. To correct a memory, use revise."
 
     @_method
+    def remember_conversation(
+        self,
+        messages: Sequence[Mapping[str, Any]],
+        session: str,
+        *,
+        space: str | None = ...,
+        about: str | None = ...,
+        tags: Sequence[str] | None = ...,
+        occurred_at: datetime | str | None = ...,
+        idempotency_key: str | None = ...,
+    ) -> fleetmem_contracts.operations.conversations.RememberedConversation:
+        "Store a conversation's turns, searchable at once, and start a job that draws facts from them. Send it again as it grows: earlier turns are not doubled."
+
+    @_method
     def remember_many(
         self,
         items: Sequence[Mapping[str, Any]],
@@ -649,6 +681,13 @@ class Methods:
         idempotency_key: str | None = ...,
     ) -> fleetmem_contracts.operations.writing.Changed:
         "Undo a retraction. A reviewer's also lifts a rejection."
+
+    @_method
+    def retry_extraction(
+        self,
+        job_id: str,
+    ) -> fleetmem_contracts.operations.conversations.Job:
+        "Read the turns that a failed or partial job left unread. No fact is stored twice."
 
     @_method
     def review(

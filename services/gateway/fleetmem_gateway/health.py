@@ -11,6 +11,8 @@ from fleetmem_bus import rpc
 from fleetmem_bus.streams import Stream
 from fleetmem_contracts import subjects
 from fleetmem_contracts.errors import FleetmemError
+from fleetmem_contracts.events.extractions import EXPLANATIONS
+from fleetmem_contracts.extraction import ModelHealth
 from fleetmem_contracts.messages import Nothing
 from fleetmem_gateway.problems import problem_response
 
@@ -22,7 +24,7 @@ _SECONDS = 2
 class Health:
     def __init__(self, client: Client) -> None:
         self._client = client
-        self._probe: asyncio.Task[list[str]] | None = None
+        self._probe: asyncio.Future[tuple[list[str], str | None]] | None = None
 
     async def alive(self, _: Request) -> Response:
         return JSONResponse({"status": "ok"})
@@ -30,11 +32,21 @@ class Health:
     async def ready(self, _: Request) -> Response:
         # Anyone may ask, so those who ask together share one probe.
         if self._probe is None or self._probe.done():
-            self._probe = asyncio.create_task(self._not_ready())
-        if waiting := await asyncio.shield(self._probe):
+            self._probe = asyncio.gather(self._not_ready(), self._extraction())
+        waiting, trouble = await asyncio.shield(self._probe)
+        if waiting:
             error = FleetmemError("unavailable", f"Not ready: {', '.join(waiting)}.", retry_after=1)
             return problem_response(error, not_ready=waiting)
-        return JSONResponse({"status": "ready"})
+        degraded = {"degraded": [{"stage": "extraction", "reason": trouble}]} if trouble else {}
+        return JSONResponse({"status": "ready", **degraded})
+
+    async def _extraction(self) -> str | None:
+        """Writes and recalls work without it, so its trouble is reported and fails nothing."""
+        try:
+            health = await rpc.ask(self._client, "extraction", "health", Nothing(), ModelHealth, _SECONDS / 4)
+        except FleetmemError as error:
+            return error.detail
+        return EXPLANATIONS[health.trouble] if health.trouble else None
 
     async def _not_ready(self) -> list[str]:
         checks = {name: self._answers(name) for name in _SERVICES}

@@ -25,7 +25,7 @@ from fleetmem_contracts.hashing import Hasher
 
 FRONT = ("redaction", "ingest", "audit", "gateway", "delivery")
 """They stop in reverse, so delivery ends the long polls before the gateway waits for them."""
-BACK = ("indexing", "retrieval")
+BACK = ("indexing", "retrieval", "extraction")
 """They share the embedded indexes, whose work would stall requests if the gateway shared their process."""
 _METRICS_PORT = "FLEETMEM_METRICS_PORT"
 # -P: a file in the current folder must not stand in for a module.

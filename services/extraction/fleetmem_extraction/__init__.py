@@ -1,0 +1,1 @@
+"""Draws grounded facts and summaries from conversations."""

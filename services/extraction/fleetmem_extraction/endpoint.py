@@ -1,0 +1,117 @@
+"""Asks an OpenAI-compatible `/chat/completions` endpoint."""
+
+import asyncio
+import json
+import random
+from typing import Any
+
+import httpx
+
+from fleetmem_contracts.events.extractions import Trouble
+from fleetmem_extraction.domain.findings import ModelFailed
+from fleetmem_extraction.domain.prompts import Question
+from fleetmem_extraction.domain.replies import Reply
+from fleetmem_extraction.settings import ExtractionSettings
+from fleetmem_telemetry.metrics import Counter
+
+_PATH = "/chat/completions"
+_MAX_BYTES = 2**20
+_MAX_PAUSE_SECONDS = 60
+_TOKENS = Counter("extraction_tokens", "Tokens that the model's endpoint says it used.", "kind")
+
+
+class _Passing(ModelFailed):
+    """Worth another try."""
+
+    def __init__(self, trouble: Trouble, retry_after: str = "") -> None:
+        super().__init__(trouble)
+        self.seconds = float(retry_after) if retry_after.isdecimal() else 0
+
+
+class ChatEndpoint:
+    def __init__(self, settings: ExtractionSettings) -> None:
+        url = httpx.URL(str(settings.url))
+        self._url = url.copy_with(path=url.path.rstrip("/").removesuffix(_PATH) + _PATH)
+        self._settings = settings
+        key = settings.key.get_secret_value().strip() if settings.key else None
+        self._client = httpx.AsyncClient(
+            headers={"Authorization": f"Bearer {key}"} if key else {}, timeout=None
+        )
+
+    async def aclose(self) -> None:
+        await self._client.aclose()
+
+    async def ask(self, question: Question) -> Reply:
+        """Raises `ModelFailed`."""
+        messages = [
+            {"role": "system", "content": question.system},
+            {"role": "user", "content": question.user},
+        ]
+        plain = {"model": self._settings.model, "messages": messages}
+        schema = {"name": "answer", "strict": True, "schema": question.schema}
+        options = {
+            "temperature": 0,
+            "max_tokens": self._settings.max_tokens,
+            "response_format": {"type": "json_schema", "json_schema": schema},
+        }
+        try:
+            return await self._persevere(plain | options)
+        except ModelFailed as failure:
+            if failure.trouble != "bad_request":
+                raise
+        # Each of the options is refused by some server or model.
+        return await self._persevere(plain)
+
+    async def _persevere(self, request: dict[str, Any]) -> Reply:
+        for tried in range(self._settings.retries):
+            try:
+                return await self._post(request)
+            except _Passing as failure:
+                pause = self._settings.backoff * 2**tried * random.uniform(1, 1.5)
+                await asyncio.sleep(min(max(pause, failure.seconds), _MAX_PAUSE_SECONDS))
+        return await self._post(request)
+
+    async def _post(self, request: dict[str, Any]) -> Reply:
+        body = bytearray()
+        try:
+            async with (
+                asyncio.timeout(self._settings.timeout),
+                self._client.stream("POST", self._url, json=request) as response,
+            ):
+                _check(response)
+                async for chunk in response.aiter_bytes():
+                    body += chunk
+                    if len(body) > _MAX_BYTES:
+                        raise ModelFailed("degenerate")
+        except TimeoutError:
+            raise _Passing("timeout") from None
+        except httpx.HTTPError:
+            raise _Passing("unreachable") from None
+        return _reply(body)
+
+
+def _check(response: httpx.Response) -> None:
+    status = response.status_code
+    if status in (401, 403):
+        raise ModelFailed("unauthorised")
+    if status in (408, 429) or (response.is_server_error and status != 501):
+        raise _Passing("overloaded", response.headers.get("retry-after", ""))
+    if not response.is_success:
+        raise ModelFailed("bad_request")
+
+
+def _reply(body: bytearray) -> Reply:
+    try:
+        answer = json.loads(body.decode(errors="replace"))
+        choice, usage = answer["choices"][0], answer.get("usage") or {}
+        message, ending = choice["message"], choice.get("finish_reason")
+        for kind in ("prompt", "completion"):
+            if isinstance(count := usage.get(f"{kind}_tokens"), int) and count > 0:
+                _TOKENS.add(count, kind=kind)
+        if message.get("refusal") or ending == "content_filter":
+            raise ModelFailed("refused")
+        content = message.get("content") or ""
+        text = content if isinstance(content, str) else "".join(part.get("text", "") for part in content)
+    except (ValueError, LookupError, TypeError, AttributeError, RecursionError):
+        raise ModelFailed("unreadable") from None
+    return Reply(text, is_cut_off=ending == "length")

@@ -1,0 +1,56 @@
+"""Reads through retrieval's gate, so that a job sees no more than its principal would be served."""
+
+import asyncio
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from nats.aio.client import Client
+
+from fleetmem_bus import rpc
+from fleetmem_contracts.callers import Caller
+from fleetmem_contracts.comparisons import Comparison, Resemblance
+from fleetmem_contracts.errors import FleetmemError
+from fleetmem_contracts.ids import space_of
+from fleetmem_contracts.messages import Answer, Call
+from fleetmem_contracts.operations.reading import GET_MEMORY, MemoryWithHistory
+from fleetmem_extraction.domain.grounding import Fact
+
+_AT_ONCE = 8
+_SECONDS = 30
+
+
+@dataclass(frozen=True)
+class Retrieval:
+    client: Client
+    caller: Caller
+    request_id: str
+
+    async def memories(self, ids: Sequence[str]) -> list[MemoryWithHistory]:
+        """Those in reach and neither forgotten nor revised, in order. One that is withheld has no content."""
+        found: list[MemoryWithHistory | None] = []
+        for start in range(0, len(ids), _AT_ONCE):
+            found += await asyncio.gather(*map(self._memory, ids[start : start + _AT_ONCE]))
+        return [each for each in found if each and each.status == "active"]
+
+    async def served(self, ids: Sequence[str]) -> list[MemoryWithHistory]:
+        return [each for each in await self.memories(ids) if each.content is not None]
+
+    async def resembling(self, fact: Fact) -> list[MemoryWithHistory]:
+        if fact.quotation is None:
+            return []
+        turn = fact.turn
+        asked = Comparison(
+            caller=self.caller, id="", space=space_of(turn.id), text=fact.text, about=turn.about
+        )
+        near = await rpc.ask(self.client, "retrieval", "near_matches", asked, Resemblance, _SECONDS)
+        return [each for each in await self.served(near.memories) if each.kind != "summary"]
+
+    async def _memory(self, identity: str) -> MemoryWithHistory | None:
+        call = Call(caller=self.caller, request_id=self.request_id, arguments={"id": identity})
+        try:
+            answer = await rpc.ask(self.client, GET_MEMORY.service, GET_MEMORY.name, call, Answer, _SECONDS)
+        except FleetmemError as error:
+            if error.code == "not_found":
+                return None
+            raise
+        return MemoryWithHistory.model_validate(answer.result)

@@ -1,0 +1,45 @@
+"""From a conversation to its turns as memories."""
+
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from typing import Any
+
+from fleetmem_contracts.events.extractions import Conversation
+from fleetmem_contracts.events.memories import Memory
+from fleetmem_contracts.hashing import Hasher
+from fleetmem_contracts.ids import normalised
+from fleetmem_contracts.operations.conversations import RememberConversation
+from fleetmem_ingest.domain.changes import Change
+
+_CONTEXT_TURNS = 2
+
+
+def turns(hasher: Hasher, conversation: str, given: RememberConversation) -> Iterator[dict[str, Any]]:
+    """The arguments of a `remember` for each. Its key says who said what, when, and for which time over.
+
+    Its position is no part of that, since clients drop the oldest turns and rewrite the system prompt.
+    """
+    said: Counter[str] = Counter()
+    for turn in given.messages:
+        if not turn.content.strip():
+            continue
+        time = str(turn.occurred_at.timestamp()) if turn.occurred_at else ""
+        saying = hasher("turn", conversation, turn.role, turn.name or "", time, normalised(turn.content))
+        said[saying] += 1
+        yield {
+            **given.model_dump(include={"space", "session", "about", "tags"}),
+            "content": turn.content,
+            "kind": "message",
+            "speaker": turn.name or turn.role,
+            "metadata": {"role": turn.role},
+            "occurred_at": turn.occurred_at or given.occurred_at,
+            "idempotency_key": f"{saying}-{said[saying]}",
+        }
+
+
+def advance(present: Conversation | None, handed: Sequence[Memory]) -> Change[Conversation] | None:
+    until = max(turn.body_seq for turn in handed)
+    if present and present.until >= until:
+        return None
+    last = [*(present.last if present else ()), *(turn.id for turn in handed)]
+    return Change("advanced", Conversation(until=until, last=last[-_CONTEXT_TURNS:]))

@@ -1,0 +1,68 @@
+"""Decisions on an extraction job."""
+
+from collections import Counter
+from collections.abc import Sequence
+from datetime import datetime, timedelta
+
+from fleetmem_contracts.events.extractions import EXPLANATIONS, Extraction
+from fleetmem_contracts.extraction import Report
+from fleetmem_contracts.operations.conversations import Job, JobProblem
+from fleetmem_contracts.operations.writing import Refused, Remembered
+from fleetmem_ingest.domain.changes import Change
+
+_LOST_AFTER = timedelta(minutes=15)
+"""A report that became a dead letter leaves its job pending."""
+
+
+def request(
+    identity: str, principal: str, space: str, turns: list[str], context: list[str], now: datetime
+) -> Change[Extraction]:
+    job = Extraction(
+        id=identity,
+        principal=principal,
+        space=space,
+        requested_at=now,
+        attempted_at=now,
+        turns=len(turns),
+        unread=turns,
+        context=[each for each in context if each not in turns],
+    )
+    return Change("requested", job if turns else job.replace(status="done", finished_at=now))
+
+
+def retry(job: Extraction, now: datetime) -> Change[Extraction] | None:
+    if job.status == "done" or (job.status == "pending" and now - job.attempted_at < _LOST_AFTER):
+        return None
+    return Change(
+        "retried",
+        job.replace(
+            status="pending", attempt=job.attempt + 1, attempted_at=now, finished_at=None, troubles=[]
+        ),
+    )
+
+
+def finish(
+    job: Extraction, report: Report, results: Sequence[Remembered | Refused], now: datetime
+) -> Change[Extraction] | None:
+    if not job.awaits(report.attempt):
+        return None
+    memories = [*job.memories, *(each.id for each in results if isinstance(each, Remembered))]
+    refusals: Counter[str] = Counter(each.error.code for each in results if isinstance(each, Refused))
+    finished = job.replace(
+        status="done" if not report.unread else "partial" if memories else "failed",
+        finished_at=now,
+        unread=report.unread,
+        memories=list(dict.fromkeys(memories)),
+        dropped=dict(Counter(job.dropped) + Counter(report.dropped) + refusals),
+        troubles=report.troubles,
+    )
+    return Change("finished", finished)
+
+
+def view(job: Extraction) -> Job:
+    return Job(
+        **job.model_dump(include=set(Job.model_fields)),
+        job_id=job.id,
+        turns_unread=len(job.unread),
+        problems=[JobProblem(code=code, detail=EXPLANATIONS[code]) for code in job.troubles],
+    )

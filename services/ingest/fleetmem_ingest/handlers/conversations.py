@@ -1,0 +1,73 @@
+"""`remember_conversation`: stores the turns, and hands those that are new to a job."""
+
+from contextlib import suppress
+from functools import partial
+from typing import Any
+
+from fleetmem_bus.streams import WrongSequence
+from fleetmem_contracts import labels
+from fleetmem_contracts.events.extractions import Conversation, Extraction
+from fleetmem_contracts.operations.conversations import (
+    REMEMBER_CONVERSATION,
+    RememberConversation,
+    RememberedConversation,
+)
+from fleetmem_contracts.operations.writing import Remember, Remembered
+from fleetmem_ingest.batches import each_memory
+from fleetmem_ingest.claims import Claimant
+from fleetmem_ingest.domain import conversations, extractions
+from fleetmem_ingest.journal import now
+from fleetmem_ingest.writer import Writer
+from fleetmem_runtime.operations import Handler, Request
+from fleetmem_runtime.runtime import Runtime
+
+
+def handlers(runtime: Runtime) -> list[Handler[Any, Any]]:
+    return [Handler(REMEMBER_CONVERSATION, partial(remember_conversation, runtime), quarantines=True)]
+
+
+async def remember_conversation(
+    runtime: Runtime, request: Request[RememberConversation]
+) -> RememberedConversation:
+    writer, given, caller, hasher = (
+        Writer(runtime, request),
+        request.arguments,
+        request.caller,
+        runtime.hasher,
+    )
+    space = await writer.reach.space(given.space, writing=True)
+    if await writer.claimant.earlier() is None:
+        with suppress(WrongSequence):
+            await writer.claimant.claim(0, writes=True)
+    session = labels.identity(hasher, caller.tenant, given.session)
+    conversation = hasher("conversation", caller.principal, space.id, session)
+    items = list(conversations.turns(hasher, conversation, given))
+    results = await each_memory(runtime, request, Remember, items, _store)
+    kept = [result for result in results if isinstance(result, Remembered)]
+
+    subject = Conversation.subject(caller.tenant, conversation)
+    stored = await runtime.log.last(Conversation, subject)
+    before = stored.state if stored else Conversation(until=0, last=[])
+    new = []
+    for result in kept:
+        turn = (await writer.memories.load(caller.tenant, result.id)).memory
+        # A duplicate is new too, if the call that stored it died before it had made its job.
+        if turn and not turn.is_forgotten and (result.status == "stored" or turn.body_seq > before.until):
+            new.append(turn)
+    identity = "j_" + hasher("extraction", conversation, *(result.id for result in kept), length=24)
+    job = await writer.journal.ensure(
+        Extraction.subject(caller.tenant, caller.principal, identity),
+        extractions.request(
+            identity, caller.principal, space.id, [turn.id for turn in new], before.last, now()
+        ),
+    )
+    if new:
+        await writer.journal.change(Conversation, subject, partial(conversations.advance, handed=new))
+    return RememberedConversation(turns=results, job=extractions.view(job))
+
+
+async def _store(runtime: Runtime, request: Request[Remember]) -> Remembered:
+    writer = Writer(runtime, request)
+    # With no digest, since a turn that comes again with other tags is the same turn.
+    writer.claimant = Claimant(writer.journal, writer.claimant.subject)
+    return await writer.remember(request.arguments)

@@ -1,0 +1,71 @@
+"""An OpenAI-compatible chat endpoint on loopback, which answers as a test tells it to."""
+
+import json
+from contextlib import suppress
+from http.server import BaseHTTPRequestHandler
+
+from tests.support.loopback import LoopbackServer
+
+KEY = "chat-key-for-tests"
+
+
+def fact(text, quotation=None, **more):
+    return {"quotation": quotation or text, "text": text, "kind": "fact", "confidence": 0.9, **more}
+
+
+def facts(*found, summary=""):
+    return json.dumps({"facts": found, "summary": summary})
+
+
+def choice(content, finish_reason="stop", **message):
+    return {"message": {"role": "assistant", "content": content, **message}, "finish_reason": finish_reason}
+
+
+def shown(request):
+    """The turns, or the facts to compare, that a request holds."""
+    return json.loads(request["messages"][-1]["content"])
+
+
+def every_user_turn(request):
+    return facts(*(fact(t["text"]) for t in shown(request) if t["role"] == "user" and "earlier" not in t))
+
+
+class FakeChat(LoopbackServer):
+    """`answer` and `compare` take the request, and return the reply's text, a `choice` or an HTTP status."""
+
+    def __init__(self):
+        super().__init__(_Handler)
+        self.environment = {
+            "FLEETMEM_EXTRACTION_URL": f"{self.origin}/v1",
+            "FLEETMEM_EXTRACTION_MODEL": "fake",
+            "FLEETMEM_EXTRACTION_KEY": KEY,
+        }
+        self.reset()
+
+    def reset(self):
+        self.requests = []
+        self.answer = every_user_turn
+        self.compare = lambda _: '{"contradictions": []}'
+
+
+class _Handler(BaseHTTPRequestHandler):
+    def do_POST(self):
+        fake, request = self.server.fake, json.loads(self.rfile.read(int(self.headers["content-length"])))
+        fake.requests.append(request)
+        if self.path != "/v1/chat/completions" or self.headers["authorization"] != f"Bearer {KEY}":
+            answer = 401
+        else:
+            answer = (fake.compare if "memories" in shown(request)[0] else fake.answer)(request)
+        status, body = answer, {"error": {"message": json.dumps(request)}}
+        if not isinstance(answer, int):
+            status, choices = 200, [choice(answer) if isinstance(answer, str) else answer]
+            body = {"choices": choices, "usage": {"prompt_tokens": 100, "completion_tokens": 10}}
+        encoded = json.dumps(body).encode()
+        with suppress(ConnectionError):
+            self.send_response(status)
+            self.send_header("Content-Length", str(len(encoded)))
+            self.end_headers()
+            self.wfile.write(encoded)
+
+    def log_message(self, *_):
+        pass
