@@ -81,8 +81,11 @@ class Webhooks:
         for each in stored.state.current:
             if each.webhook and each.id not in self._followed:
                 self._followed.add(each.id)
-                task = group.create_task(_persevering(partial(self._follow, stored.event.tenant, each)))
-                task.add_done_callback(partial(lambda identity, _: self._followed.discard(identity), each.id))
+                group.create_task(self._keep(stored.event.tenant, each))
+
+    async def _keep(self, tenant: str, subscription: Subscription) -> None:
+        await _persevering(partial(self._follow, tenant, subscription))
+        self._followed.discard(subscription.id)
 
     async def _follow(self, tenant: str, subscription: Subscription) -> None:
         caller = await self._subscriber(tenant, subscription)
