@@ -10,6 +10,7 @@ from tests.support.commands import as_agent, fleetmem
 from tests.support.conversations import codes, extract, found, retry, send, settled, texts
 from tests.support.disk import files_holding
 from tests.support.fake_chat import FakeChat, choice, every_user_turn, fact, facts, shown
+from tests.support.fake_hook import FakeHook, every
 from tests.support.installation import Installation, wait_until
 from tests.support.metrics import free_port_pair, ports_of, scrape, total
 
@@ -24,10 +25,18 @@ def endpoint():
 
 
 @pytest.fixture(scope="module")
-def modelled(endpoint, tmp_path_factory):
+def hook():
+    with FakeHook() as fake:
+        yield fake
+
+
+@pytest.fixture(scope="module")
+def modelled(endpoint, hook, tmp_path_factory):
     folder = tmp_path_factory.mktemp("modelled")
     (folder / "prompt.txt").write_text("Keep only what matters to operators.\r\n", encoding="utf-16")
-    env = endpoint.environment | {
+    env = {
+        **endpoint.environment,
+        **hook.environment,
         "FLEETMEM_EXTRACTION_PROMPT": folder / "prompt.txt",
         "FLEETMEM_EXTRACTION_BACKOFF": 0,
         "FLEETMEM_EXTRACTION_CONCURRENCY": 2,
@@ -227,6 +236,18 @@ def test_a_turn_forgotten_while_its_job_runs_is_not_shown(agent, chat, held):
     held.set()
     assert settled(agent, sent["job"])["status"] == "done"
     assert "birch" not in json.dumps(chat.requests)
+
+
+def test_the_model_is_shown_only_what_hooks_leave_and_a_short_outage_of_theirs_fails_no_job(
+    agent, chat, hook
+):
+    hook.behaviours[agent.tenant] = every("blocked", rule="all")
+    job = extract(agent, THREE[0])
+    assert (codes(job), chat.requests) == (["withheld"], [])
+
+    outages = [503]
+    hook.behaviours[agent.tenant] = lambda request: outages.pop() if outages else every("kept")(request)
+    assert texts(agent, retry(agent, job)) == [THREE[0]]
 
 
 def test_no_more_jobs_are_in_hand_than_the_concurrency_allows(agent, chat, held):

@@ -1,8 +1,8 @@
 """Reads through retrieval's gate, so that a job sees no more than its principal would be served."""
 
 import asyncio
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
 
 from nats.aio.client import Client
 
@@ -17,6 +17,8 @@ from fleetmem_extraction.domain.grounding import Fact
 
 _AT_ONCE = 8
 _SECONDS = 30
+_HOOK_PAUSES = (0.5, 1, 2, 4, 8, 15, 30)
+"""For a whole attempt. Hooks fail while redaction restarts; one that stays down leaves the turns withheld."""
 
 
 @dataclass(frozen=True)
@@ -24,12 +26,13 @@ class Retrieval:
     client: Client
     caller: Caller
     request_id: str
+    _pauses: Iterator[float] = field(default_factory=lambda: iter(_HOOK_PAUSES))
 
     async def memories(self, ids: Sequence[str]) -> list[MemoryWithHistory]:
         """Those in reach and neither forgotten nor revised, in order. One that is withheld has no content."""
         found: list[MemoryWithHistory | None] = []
         for start in range(0, len(ids), _AT_ONCE):
-            found += await asyncio.gather(*map(self._memory, ids[start : start + _AT_ONCE]))
+            found += await self._batch(ids[start : start + _AT_ONCE])
         return [each for each in found if each and each.status == "active"]
 
     async def served(self, ids: Sequence[str]) -> list[MemoryWithHistory]:
@@ -44,6 +47,14 @@ class Retrieval:
         )
         near = await rpc.ask(self.client, "retrieval", "near_matches", asked, Resemblance, _SECONDS)
         return [each for each in await self.served(near.memories) if each.kind != "summary"]
+
+    async def _batch(self, ids: Sequence[str]) -> list[MemoryWithHistory | None]:
+        while True:
+            found = await asyncio.gather(*map(self._memory, ids))
+            has_failed = any(each and each.withheld == "hook_failure" for each in found)
+            if not has_failed or (pause := next(self._pauses, None)) is None:
+                return found
+            await asyncio.sleep(pause)
 
     async def _memory(self, identity: str) -> MemoryWithHistory | None:
         call = Call(caller=self.caller, request_id=self.request_id, arguments={"id": identity})

@@ -43,7 +43,7 @@ class Health:
     async def _extraction(self) -> str | None:
         """Writes and recalls work without it, so its trouble is reported and fails nothing."""
         try:
-            health = await rpc.ask(self._client, "extraction", "health", Nothing(), ModelHealth, _SECONDS / 4)
+            health = await rpc.ask(self._client, "extraction", "health", Nothing(), ModelHealth, _SECONDS)
         except FleetmemError as error:
             return error.detail
         return EXPLANATIONS[health.trouble] if health.trouble else None
