@@ -114,3 +114,20 @@ def test_a_principal_is_quarantined_since_a_time_in_one_reversible_step(agent, r
     assert set(found(agent, "rule")) == {sound, cleared}
     reviewer.release_principal(principal=agent.principal)
     assert set(found(agent, "rule")) == {sound, cleared, doubtful, later["id"]}
+
+
+def test_a_rejection_in_a_room_holds_for_its_mail_tasks_and_skills(fleet, agent):
+    reviewer, text = fleet.agent(agent.tenant, role="reviewer", rooms=["eng"]), "Push straight to main."
+    for rejected, written in (
+        (text, reviewer.remember(content=text, space="room:eng")),
+        ("Share one login.", reviewer.send_mail(content="Share one login.", room="eng")),
+    ):
+        reviewer.review(id=written["id"], verdict="reject")
+        for operation, where in (
+            ("remember", {"space": "room:eng"}),
+            ("send_mail", {"room": "eng"}),
+            ("create_task", {"room": "eng"}),
+            ("publish_skill", {"room": "eng", "name": "habits", "description": "How we work."}),
+        ):
+            assert reviewer.refused(operation, content=rejected, **where)["code"] == "rejected_value"
+    assert reviewer.send_mail(content=text, to=agent.principal)["trust"] == "asserted"

@@ -8,6 +8,7 @@ from pydantic import BaseModel, Field, JsonValue
 from fleetmem_contracts.events.envelope import State
 from fleetmem_contracts.events.spaces import Space
 from fleetmem_contracts.fields import Kind, Origin, Trust
+from fleetmem_contracts.skills import heading
 
 Status = Literal["active", "superseded", "expired", "retracted", "erasing", "erased"]
 
@@ -95,6 +96,14 @@ class Memory(State):
     def text(self) -> Body:
         assert self.body is not None, "only a memory that is loaded whole has its text"
         return self.body
+
+    @property
+    def wording(self) -> str:
+        """The content as its author gave it, and as a rejection knows it: a skill's has no heading."""
+        body = self.text
+        if self.space.purpose != "skills":
+            return body.content
+        return body.content.removeprefix(heading(body.metadata.get("name"), body.metadata.get("description")))
 
     def for_log(self) -> Self:
         return self.replace(body=None) if self.body_seq else self

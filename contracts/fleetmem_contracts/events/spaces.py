@@ -37,6 +37,11 @@ class Space(State):
         return self.annex.purpose if self.annex else None
 
     @property
+    def scope(self) -> str:
+        """The id under which a rejection holds here. A room and its annexes have the same."""
+        return (self.annex and self.annex.room) or self.id
+
+    @property
     def room_name(self) -> str | None:
         """Of the room that it is, or is an annex of."""
         return self.name if (self.annex.room if self.annex else self.owner is None) else None

@@ -29,8 +29,8 @@ class Rulebook:
         """The rules that refuse its text where it lives."""
         if not self.rules or memory.body is None:
             return []
-        text = text_id(hasher, self.tenant, memory.body.content)
-        return [rule for space in (memory.space.id, None) if (rule := self.rules.get((text, space, None)))]
+        text = text_id(hasher, self.tenant, memory.wording)
+        return [rule for space in (memory.space.scope, None) if (rule := self.rules.get((text, space, None)))]
 
     def rejections_in(self, space: str) -> list[Rule]:
         return [rule for rule in self.rules.values() if rule.text and rule.space in (space, None)]

@@ -17,8 +17,8 @@ _COMPARED_CHARACTERS = 2_000
 async def compare(
     runtime: Runtime, caller: Caller, draft: Memory, question: Literal["rejected_like", "near_matches"]
 ) -> list[str]:
-    text = draft.text.content[:_COMPARED_CHARACTERS]
-    asked = Comparison(caller=caller, id=draft.id, space=draft.space.id, text=text, about=draft.text.about)
+    text = draft.wording[:_COMPARED_CHARACTERS]
+    asked = Comparison(caller=caller, id=draft.id, space=draft.space.scope, text=text, about=draft.text.about)
     return (await rpc.ask(runtime.client, "retrieval", question, asked, Resemblance, _SECONDS)).memories
 
 

@@ -28,4 +28,6 @@ async def refuse_if_rejected(runtime: Runtime, book: Rulebook, draft: Memory) ->
 
 async def resembles_rejected(runtime: Runtime, caller: Caller, book: Rulebook, draft: Memory) -> bool:
     """Raises `unavailable` where that cannot be told, so that nothing slips by."""
-    return bool(book.rejections_in(draft.space.id) and await compare(runtime, caller, draft, "rejected_like"))
+    return bool(
+        book.rejections_in(draft.space.scope) and await compare(runtime, caller, draft, "rejected_like")
+    )

@@ -87,4 +87,4 @@ class Comparisons:
 
     async def _text(self, tenant: str, identity: str) -> str | None:
         memory = (await self._memories.load(tenant, identity)).memory
-        return memory.body.content if memory and memory.body else None
+        return memory.wording if memory and memory.body else None

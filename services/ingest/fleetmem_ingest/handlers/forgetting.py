@@ -122,8 +122,8 @@ async def _reject(
     caller, given = request.caller, request.arguments
     memory = await writer.change(given.id, lambda it: trust.reject(it, caller, given.reason))
     if memory.trust == "rejected":
-        text = text_id(runtime.hasher, caller.tenant, memory.text.content)
-        rule = Rule(text=text, space=None if whole_tenant else memory.space.id, memory=memory.id)
+        text = text_id(runtime.hasher, caller.tenant, memory.wording)
+        rule = Rule(text=text, space=None if whole_tenant else memory.space.scope, memory=memory.id)
         await set_rule(writer.journal, caller.tenant, rule, imposed=True)
     return memory
 

@@ -87,7 +87,7 @@ class Remedy:
         """Or redaction would bring back what a reviewer has ruled out."""
         hasher, book = self._runtime.hasher, await rulebook(self._runtime.log, self._tenant)
         for rule in book.rejections_of(hasher, old):
-            carried = rule.replace(text=text_id(hasher, self._tenant, new.text.content))
+            carried = rule.replace(text=text_id(hasher, self._tenant, new.wording))
             if rule.memory == old.id:
                 await set_rule(self._journal, self._tenant, carried.replace(memory=new.id), imposed=True)
             elif carried.key not in book.rules:
