@@ -134,3 +134,13 @@ def test_a_refused_write_stores_nothing(agent, arguments, code, named):
     assert problem["code"] == code
     assert named in problem["detail"]
     assert agent.whoami()["spaces"] == []
+
+
+@pytest.mark.parametrize("mode", ["retract", "erase"])
+def test_a_revision_that_comes_again_revives_nothing(agent, mode):
+    old = agent.remember(content="The codename is alder.")["id"]
+    new = agent.revise(id=old, content="The codename is birch.")["id"]
+    agent.forget(id=new, mode=mode, confirm=True)
+    assert agent.revise(id=old, content="The codename is birch.")["status"] == "duplicate"
+    assert agent.refused("revise", id=old, content="The codename is alder.")["code"] == "conflict"
+    assert agent.list_memories()["memories"] == []

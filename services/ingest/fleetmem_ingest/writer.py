@@ -109,6 +109,10 @@ class Writer(Editor):
                 await self._confirm(present)
             return present, False, book
         await refuse_if_rejected(runtime, book, draft)
+        if present and write.old and write.old.superseded_by == draft.id:
+            # This very revision was made before. What has become of the successor since then stands.
+            await self._confirm(present)
+            return present, False, book
         if write.old and not write.heir:
             # Refuse now what the commit would refuse, so that only a lost race leaves an orphan.
             self._superseding(write)(write.old)

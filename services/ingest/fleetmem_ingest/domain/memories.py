@@ -60,7 +60,7 @@ def supersede(
     old: Memory, caller: Caller, successor: str, since: datetime, reason: str | None
 ) -> Change[Memory] | None:
     check_author(old, caller)
-    if successor in (old.id, old.superseded_by):
+    if successor == (old.superseded_by or old.id):
         return None
     check_revisable(old)
     if old.superseded_by:
