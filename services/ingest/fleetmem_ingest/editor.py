@@ -15,6 +15,7 @@ from fleetmem_ingest.shadows import Shadows
 from fleetmem_runtime.operations import Request
 from fleetmem_runtime.reach import Reach, unknown_memory
 from fleetmem_runtime.runtime import Runtime
+from fleetmem_runtime.standing import Standing, Standings
 
 Decide = Callable[[Memory], Change[Memory] | None]
 
@@ -40,6 +41,9 @@ class Editor:
         if judging and memory.status != "erased":
             await self.reach.space(memory.space.name, writing=True)
         return memory
+
+    async def standing(self, memory: Memory) -> Standing:
+        return await Standings(self._runtime, self.caller.tenant).of(memory)
 
     async def retract(self, memory: Memory, reason: str | None, branch: str | None) -> Memory:
         """In a branch that inherits it, it is only hidden there."""

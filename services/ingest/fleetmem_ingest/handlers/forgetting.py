@@ -24,7 +24,6 @@ from fleetmem_ingest.rejections import set_rule
 from fleetmem_ingest.writer import Writer
 from fleetmem_runtime.operations import Handler, Request
 from fleetmem_runtime.runtime import Runtime
-from fleetmem_runtime.standing import Standings
 
 
 def handlers(runtime: Runtime) -> list[Handler[Any, Any]]:
@@ -93,7 +92,7 @@ async def judge(runtime: Runtime, request: Request[Review]) -> Reviewed:
         hold = (await rulebook(runtime.log, caller.tenant)).hold_on(memory.author)
         decide = trust.approve if given.verdict == "approve" else trust.release
         memory = await writer.change(given.id, lambda it: decide(it, caller, given.reason, hold))
-    standing = await Standings(runtime, caller.tenant).of(memory)
+    standing = await writer.standing(memory)
     return Reviewed(id=memory.id, status=(await _changed(writer, memory)).status, trust=standing.trust)
 
 

@@ -3,6 +3,7 @@
 from functools import partial
 from typing import Any
 
+from fleetmem_contracts.errors import FleetmemError
 from fleetmem_contracts.operations import writing
 from fleetmem_contracts.operations.writing import (
     Remember,
@@ -45,6 +46,9 @@ async def revise(runtime: Runtime, request: Request[Revise]) -> Remembered:
     writer, given = Writer(runtime, request), request.arguments
     old = await writer.find(given.id)
     heir = await writer.shadows.heir(old, given.branch)
+    if heir and (await writer.standing(old)).withheld:
+        # Its tags and metadata would carry over, and be served.
+        raise FleetmemError("conflict", "That memory is forgotten or withheld, so a branch cannot revise it.")
     return await writer.remember(
         drafts.revision(old, given, now(), heir.space.name if heir else None), given.reason
     )

@@ -118,6 +118,10 @@ async def promote(runtime: Runtime, request: Request[Promote]) -> Remembered:
         raise FleetmemError("invalid", "id: must be a private memory. One room's are not for another.")
     if memory.status_at(now()) != "active":
         raise FleetmemError("conflict", f"That memory is {memory.status_at(now())}, so it cannot be shared.")
+    if (await writer.standing(memory)).gone:
+        raise FleetmemError(
+            "conflict", "That memory was rejected or went with a source, so it cannot be shared."
+        )
     return await writer.remember(drafts.copy(memory, room.space.name))
 
 
