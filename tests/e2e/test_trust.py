@@ -143,3 +143,11 @@ def test_nothing_is_copied_out_of_a_withheld_memory(agent, reviewer):
     reviewer.review(id=doubted, verdict="quarantine")
     assert agent.refused("promote", id=derived, space="room:eng")["code"] == "conflict"
     assert agent.refused("revise", id=doubted, content="Harmless.", branch="trial")["code"] == "conflict"
+
+
+def test_text_that_went_with_its_source_is_served_when_it_is_written_by_itself(agent):
+    source = agent.remember(content="The audit is in May.")["id"]
+    derived = agent.remember(content="Prepare evidence in April.", sources=[source])["id"]
+    agent.forget(id=source, confirm=True)
+    assert agent.remember(content="Prepare evidence in April.")["status"] == "stored"
+    assert found(agent, "evidence") == [derived]

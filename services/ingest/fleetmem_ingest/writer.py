@@ -117,7 +117,11 @@ class Writer(Editor):
             # Refuse now what the commit would refuse, so that only a lost race leaves an orphan.
             self._superseding(write)(write.old)
         draft = drafts.doubted(draft, "room" if needs_review else None)
-        change = memories.record(present, loaded.stored.seq if loaded.stored else 0, draft)
+        before = present
+        if present and present.sources and not present.is_forgotten and (await self.standing(present)).gone:
+            # It went with a source. As a duplicate, this write would be acknowledged and never served.
+            before = present.replace(status="retracted")
+        change = memories.record(before, loaded.stored.seq if loaded.stored else 0, draft)
         if claim is None:
             await self.claimant.claim(loaded.seq, change is not None or write.old is not None)
         memory = await self._append(change.state, loaded.seq, book) if change else present
