@@ -144,3 +144,10 @@ def test_a_revision_that_comes_again_revives_nothing(agent, mode):
     assert agent.revise(id=old, content="The codename is birch.")["status"] == "duplicate"
     assert agent.refused("revise", id=old, content="The codename is alder.")["code"] == "conflict"
     assert agent.list_memories()["memories"] == []
+
+
+def test_an_import_does_not_revise_mail(agent):
+    first, second = (agent.send_mail(content=text, to="ada")["id"] for text in ("Go.", "Stop."))
+    replacing = {"id": first, "successor": second, "at": "2026-01-01T00:00:00Z"}
+    [result] = agent.import_memories(supersessions=[replacing])["supersessions"]
+    assert result["error"]["code"] == "conflict"

@@ -50,8 +50,6 @@ class Writer(Editor):
         old = await self.find(given.supersedes) if given.supersedes else None
         if old:
             memories.check_revisable(old)
-            if old.space.annex and not into:
-                raise FleetmemError("conflict", "Mail, tasks and skills are not revised. Write a new one.")
         name = given.space
         if old and not name and not await self.shadows.heir(old, None):
             name = old.space.name
@@ -93,7 +91,7 @@ class Writer(Editor):
         self, draft: Memory, old: Memory | None, reason: str | None
     ) -> tuple[Memory, bool, Rulebook]:
         heir = await self.shadows.heir_in(draft.space, old) if old else None
-        if old and not heir and not old.space.annex:
+        if old and not heir:
             await self.reach.space(old.space.name, writing=True)
             memories.check_same_readers(old, draft)
         return await retrying(partial(self._record, _Write(draft, old, reason, heir)))

@@ -45,6 +45,8 @@ def rejected(memory: Memory | None) -> FleetmemError:
 def check_revisable(old: Memory) -> None:
     if old.is_forgotten:
         raise FleetmemError("conflict", "That memory was forgotten. Restore it, or remember the new text.")
+    if old.space.annex:
+        raise FleetmemError("conflict", "Mail, tasks and skills are not revised. Write a new one.")
 
 
 def check_same_readers(old: Memory, successor: Memory) -> None:
