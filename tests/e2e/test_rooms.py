@@ -106,3 +106,13 @@ def test_a_revision_does_not_cross_a_rooms_wall(agent, guest):
     for old, space in ((inside, "notes"), (outside, ROOM)):
         assert agent.refused("remember", content="Daily.", space=space, supersedes=old)["code"] == "invalid"
     assert shared(agent) == ["We release weekly."]
+
+
+def test_a_code_from_before_a_removal_does_not_undo_it(agent, guest):
+    first, spare, last = (agent.invite(space=ROOM)["code"] for _ in range(3))
+    guest.join_room(code=first)
+    guest.leave_room(space=ROOM)
+    guest.join_room(code=spare)
+    agent.remove_member(space=ROOM, principal=guest.principal)
+    assert guest.refused("join_room", code=last)["code"] == "not_found"
+    assert guest.join_room(code=agent.invite(space=ROOM)["code"])["access"] == "write"

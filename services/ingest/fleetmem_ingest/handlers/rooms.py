@@ -81,6 +81,10 @@ async def join_room(runtime: Runtime, request: Request[JoinRoom]) -> InRoom:
         )
         if inviter and inviter.state.removed and inviter.seq > made.seq:
             raise rooms.spent()
+        # Whoever was put out needs an invitation that was made since.
+        own = await log.last(Member, Member.subject(caller.tenant, caller.principal, made.state.space.id))
+        if own and own.state.removed and own.event.actor != caller.principal and own.seq > made.seq:
+            raise rooms.spent()
     invitation = await journal.change(Invitation, subject, lambda present: rooms.use(present, caller, now()))
     membership = Member.subject(caller.tenant, caller.principal, invitation.space.id)
 
