@@ -95,3 +95,13 @@ def test_a_shared_branch_keeps_authors_and_authorises_its_parent_on_every_read(f
     assert colleague.refused("drop_branch", space="room:next", confirm=True)["code"] == "forbidden"
     agent.merge_branch(space="room:next")
     assert agent.list_memories(space="room:main")["memories"][0]["author"] == colleague.principal
+
+
+def test_a_merge_does_not_bring_back_what_the_parent_has_forgotten_since(agent):
+    agent.fork_space(name="trial")
+    original = rule(agent, "a")
+    rule(agent, "a", space="trial")
+    assert agent.merge_branch(space="trial")["unchanged"] == 1
+    agent.forget(id=original, confirm=True)
+    assert agent.merge_branch(space="trial")["merged"] == 0
+    assert seen(agent, "default") == []

@@ -81,10 +81,14 @@ class Merge:
         if (await standings.of(memory)).withheld:
             raise FleetmemError("conflict", "It is withheld. Merge again once a reviewer has released it.")
         copy = self._id_of_copy(memory)
-        there = (await standings.load(copy)).memory
+        loaded = await standings.load(copy)
+        there = loaded.memory
         old = await self._counterpart(memory.supersedes) if memory.supersedes else None
         # Once copied, it is the parent's own: a second merge does not undo what was done to it there.
         is_new = there is None or (there.body_seq < seq and there.recorded_at < memory.recorded_at)
+        if there and loaded.seq > seq and (there.is_forgotten or there.superseded_by):
+            # The parent had the same text of its own, and has since given it up.
+            is_new = False
         stored = False
         if is_new:
             draft = branches.merged(memory, copy, self.parent, old.id if old else None)
