@@ -7,7 +7,7 @@ from functools import cache
 from typing import Annotated, Literal
 
 from nats.aio.client import Client
-from pydantic import Field, SecretStr, field_validator
+from pydantic import Field, SecretStr
 from pydantic_settings import BaseSettings, NoDecode, SettingsConfigDict
 
 from fleetmem_bus import rpc
@@ -17,7 +17,7 @@ from fleetmem_contracts.hooks import HookCaller, HookHit, HookRequest, HookVerdi
 from fleetmem_contracts.messages import HookAnswer
 from fleetmem_contracts.operations.base import ResultT
 from fleetmem_contracts.operations.reading import Degradation, Governance, Ruling, Served
-from fleetmem_runtime.settings import load
+from fleetmem_runtime.settings import COMMAS, load
 from fleetmem_telemetry.metrics import Counter
 
 _BATCH_BYTES = 4 * 2**20
@@ -29,7 +29,7 @@ class HookSettings(BaseSettings):
 
     model_config = SettingsConfigDict(env_prefix="FLEETMEM_", env_ignore_empty=True)
 
-    hooks: Annotated[list[str], NoDecode] = Field(
+    hooks: Annotated[list[str], NoDecode, COMMAS] = Field(
         default=[],
         description="Run in this order, with commas between: URLs, or entry points in `fleetmem.hooks`.",
     )
@@ -38,13 +38,6 @@ class HookSettings(BaseSettings):
     )
     hook_seconds: float = Field(2, gt=0, le=20, description="How long each hook may take.")
     hook_token: SecretStr | None = Field(None, description="Sent to HTTP hooks as a bearer token.")
-
-    @field_validator("hooks", mode="before")
-    @classmethod
-    def _split(cls, given: object) -> object:
-        return (
-            [name.strip() for name in given.split(",") if name.strip()] if isinstance(given, str) else given
-        )
 
 
 @cache

@@ -47,7 +47,7 @@ def of_event(seq: int, subject: str, data: bytes, now: datetime) -> Entry:
         "subject": subject,
         "digest": sha256(data),
     }
-    memory_id = "m_" + "".join(subject.split(".")[4:])
+    memory_id = subjects.memory_in(subject)
     if subjects.memory(entry["tenant"], memory_id) == subject:
         entry["memories"] = [memory_id]
     if (event := _envelope(data)) is None:
