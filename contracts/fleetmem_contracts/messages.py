@@ -66,6 +66,12 @@ class Screened(BaseModel):
     values: list[ScreenedValue]
 
 
+class Hooked(BaseModel):
+    """Whether the redaction service has any hook."""
+
+    installed: bool
+
+
 class HookAnswer(BaseModel):
     """Of all the hooks together."""
 

@@ -1,5 +1,6 @@
 """Puts stored text before the hooks on its way out, and reports what they did."""
 
+import time
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from contextvars import ContextVar
@@ -14,13 +15,14 @@ from fleetmem_bus import rpc
 from fleetmem_contracts.callers import Caller
 from fleetmem_contracts.errors import FleetmemError
 from fleetmem_contracts.hooks import HookCaller, HookHit, HookRequest, HookVerdict
-from fleetmem_contracts.messages import HookAnswer
+from fleetmem_contracts.messages import HookAnswer, Hooked, Nothing
 from fleetmem_contracts.operations.base import ResultT
 from fleetmem_contracts.operations.reading import Degradation, Governance, Ruling, Served
 from fleetmem_runtime.settings import COMMAS, load
 from fleetmem_telemetry.metrics import Counter
 
 _BATCH_BYTES = 4 * 2**20
+_AGREEMENT_SECONDS = 5
 _VERDICTS = Counter("hook_verdicts", "What hooks made of hits, or `failed`.", "verdict")
 
 
@@ -43,6 +45,38 @@ class HookSettings(BaseSettings):
 @cache
 def hook_settings() -> HookSettings:
     return load(HookSettings)
+
+
+class Agreement:
+    """Keeps a service that was not told of the installation's hooks from serving text without them."""
+
+    def __init__(self, client: Client) -> None:
+        self._client = client
+        self._is_agreed = False
+        self._asked = 0.0
+
+    async def check(self) -> None:
+        """Once redaction has said that it has no hook, that stands through an outage."""
+        if hook_settings().hooks or (self._is_agreed and time.monotonic() - self._asked < _AGREEMENT_SECONDS):
+            return
+        self._asked = time.monotonic()
+        try:
+            hooked = await rpc.ask(self._client, "redaction", "hooked", Nothing(), Hooked, _AGREEMENT_SECONDS)
+        except FleetmemError:
+            if self._is_agreed:
+                return
+            raise
+        self._is_agreed = not hooked.installed
+        if hooked.installed:
+            raise FleetmemError(
+                "unavailable",
+                "FLEETMEM_HOOKS is set in the redaction service, and must be in every other too.",
+            )
+
+
+@cache
+def agreement(client: Client) -> Agreement:
+    return Agreement(client)
 
 
 class Hearing:

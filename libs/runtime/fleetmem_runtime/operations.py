@@ -13,7 +13,8 @@ from fleetmem_contracts.callers import Caller
 from fleetmem_contracts.errors import FleetmemError
 from fleetmem_contracts.messages import Answer, Call, Use
 from fleetmem_contracts.operations.base import ArgumentsT, Operation, ResultT
-from fleetmem_runtime.hooks import hearing
+from fleetmem_contracts.operations.reading import Served
+from fleetmem_runtime.hooks import agreement, hearing
 from fleetmem_runtime.runtime import Runtime
 from fleetmem_runtime.screening import screen
 from fleetmem_telemetry.metrics import Counter
@@ -47,6 +48,8 @@ class Handler(Generic[ArgumentsT, ResultT]):
         [clean] = await screen(runtime.client, call.caller, [arguments], use)
         if isinstance(clean, FleetmemError):
             raise clean
+        if issubclass(self.operation.result, Served):
+            await agreement(runtime.client).check()
         with hearing(runtime.client, self.operation.name, call.caller) as heard:
             result = await self.handle(
                 Request(call.caller, call.request_id, clean.arguments, clean.redactions, clean.quarantine)

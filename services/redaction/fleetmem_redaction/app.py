@@ -14,6 +14,10 @@ from fleetmem_runtime.runtime import Runtime
 @asynccontextmanager
 async def serve(runtime: Runtime) -> AsyncIterator[None]:
     async with installed(hook_settings()) as hooks:
-        responders: dict[str, rpc.Responder] = {"screen": partial(screen, runtime), "hooks": hooks.run}
+        responders: dict[str, rpc.Responder] = {
+            "screen": partial(screen, runtime),
+            "hooks": hooks.run,
+            "hooked": hooks.presence,
+        }
         async with rpc.answering(runtime.client, runtime.tracing, runtime.service, responders):
             yield

@@ -14,7 +14,7 @@ from pydantic import ValidationError
 
 from fleetmem_contracts.errors import FleetmemError
 from fleetmem_contracts.hooks import HookRequest, HookResponse
-from fleetmem_contracts.messages import HookAnswer
+from fleetmem_contracts.messages import HookAnswer, Hooked
 from fleetmem_redaction.domain.chain import Chain
 from fleetmem_runtime.hooks import HookSettings
 from fleetmem_telemetry.tracing import carrier
@@ -36,6 +36,9 @@ class Hooks:
     def __init__(self, settings: HookSettings, hooks: dict[str, Hook]) -> None:
         self._settings = settings
         self._hooks = hooks
+
+    async def presence(self, _: bytes) -> Hooked:
+        return Hooked(installed=bool(self._hooks))
 
     async def run(self, data: bytes) -> HookAnswer:
         if not self._hooks:
