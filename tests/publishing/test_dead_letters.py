@@ -76,3 +76,12 @@ async def test_an_erasure_takes_the_letters_that_mention_its_target_and_no_other
     for done, (_, mentions) in enumerate(cases, 1):
         assert await dead.erase(agent.tenant, mentions) == 1
         assert ids(admin) == [spared, *letters[done:]]
+
+
+async def test_a_letter_keeps_no_text_that_is_derived_from_an_erased_memory(line, agent, admin):
+    source = agent.remember(content="The codename is quillfern.")["id"]
+    agent.forget(id=source, mode="erase", confirm=True)
+    outcome = await line.ask(event(content="Order quillfern mugs.", sources=[source]))
+
+    assert outcome["error"]["code"] == "conflict"
+    assert [letter["text"] for letter in admin.list_dead_letters()["dead_letters"]] == [None]

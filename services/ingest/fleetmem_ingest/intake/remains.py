@@ -3,15 +3,20 @@
 import json
 import re
 from dataclasses import dataclass
+from itertools import islice
 from typing import Any
 
 from pydantic import JsonValue
 
 from fleetmem_bus.intake import Raw
+from fleetmem_contracts import subjects
 from fleetmem_contracts.callers import Caller
 from fleetmem_contracts.dead_letters import DeadLetter
 from fleetmem_contracts.errors import Problem
+from fleetmem_contracts.events.memories import Memory
+from fleetmem_contracts.ids import MEMORY_ID
 from fleetmem_contracts.messages import Screen, Unscreened
+from fleetmem_contracts.operations.writing import MAX_SOURCES
 from fleetmem_contracts.publishing import CloudEvent
 from fleetmem_runtime.runtime import Runtime
 from fleetmem_runtime.screening import ask_redaction
@@ -37,7 +42,7 @@ class Remains:
         if reason.code == "rejected_value" or self.caller.origin == "extracted":
             return None
         if document is not None:
-            return await self.redacted(document)
+            return None if await self._is_derived_from_erased(document) else await self.redacted(document)
         if len(raw.data) > _UNPARSED_BYTES or b"\0" in raw.data:
             # A secret would not be recognised if it were cut in two, or in another encoding.
             return None
@@ -51,6 +56,17 @@ class Remains:
         request = Screen(tenant=self.caller.tenant, values=[unscreened])
         [screened] = await ask_redaction(self.runtime.client, request)
         return screened.changed.get("event", value)
+
+    async def _is_derived_from_erased(self, document: dict[str, Any]) -> bool:
+        """An erasure takes the letters that name its memories, but this one comes after it."""
+        data = document.get("data")
+        sources = str(data.get("sources")) if isinstance(data, dict) else ""
+        names = [
+            subjects.memory(self.caller.tenant, each[0])
+            for each in islice(MEMORY_ID.finditer(sources), MAX_SOURCES)
+        ]
+        found = await self.runtime.log.each(Memory, list(filter(None, names)))
+        return any(stored.state.status == "erased" for stored in found)
 
     def letter(self, raw: Raw, event: CloudEvent | None, reason: Problem, payload: JsonValue) -> DeadLetter:
         data = payload.get("data") if isinstance(payload, dict) else None
