@@ -17,10 +17,12 @@ class Rule(State):
     """Where it is refused. None is the whole tenant."""
     memory: str | None = None
     """The rejected memory, which holds the reason."""
+    doubted: str | None = None
+    """A quarantine: the keyed hash of a text that waits for review when it is written again in `space`."""
     principal: str | None = None
     """A hold: all that this principal recorded from `since` on is quarantined."""
     since: datetime | None = None
 
     @property
     def key(self) -> tuple[str | None, ...]:
-        return self.text, self.space, self.principal
+        return self.text, self.space, self.principal, self.doubted

@@ -30,19 +30,28 @@ class Rulebook:
         if not self.rules or memory.body is None:
             return []
         text = text_id(hasher, self.tenant, memory.wording)
-        return [rule for space in (memory.space.scope, None) if (rule := self.rules.get((text, space, None)))]
+        keys = (Rule(text=text, space=space).key for space in (memory.space.scope, None))
+        return [rule for key in keys if (rule := self.rules.get(key))]
 
     def rejections_in(self, space: str) -> list[Rule]:
         return [rule for rule in self.rules.values() if rule.text and rule.space in (space, None)]
 
+    def doubts(self, hasher: Hasher, memory: Memory) -> bool:
+        """Whether a reviewer has quarantined its text where it lives."""
+        return bool(self.rules) and doubt_of(hasher, self.tenant, memory).key in self.rules
+
     def hold_on(self, principal: str) -> datetime | None:
-        rule = self.rules.get((None, None, principal))
+        rule = self.rules.get(Rule(principal=principal).key) if self.rules else None
         return rule.since if rule else None
 
     def holds(self, memory: Memory) -> bool:
         """Whether its author is quarantined. A reviewer's verdict on this very memory outweighs that."""
         since = self.hold_on(memory.author)
         return since is not None and since <= memory.recorded_at and memory.cleared_of != since
+
+
+def doubt_of(hasher: Hasher, tenant: str, memory: Memory) -> Rule:
+    return Rule(doubted=text_id(hasher, tenant, memory.wording), space=memory.space.scope)
 
 
 async def rulebook(log: Log, tenant: str) -> Rulebook:

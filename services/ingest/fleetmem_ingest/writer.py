@@ -115,6 +115,7 @@ class Writer(Editor):
             # Refuse now what the commit would refuse, so that only a lost race leaves an orphan.
             self._superseding(write)(write.old)
         draft = drafts.doubted(draft, "room" if needs_review else None)
+        draft = drafts.doubted(draft, "reviewer" if book.doubts(runtime.hasher, draft) else None)
         before = present
         if present and present.sources and not present.is_forgotten and (await self.standing(present)).gone:
             # It went with a source. As a duplicate, this write would be acknowledged and never served.

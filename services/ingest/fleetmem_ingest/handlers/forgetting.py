@@ -3,7 +3,7 @@
 from functools import partial
 from typing import Any
 
-from fleetmem_bus.rules import rulebook
+from fleetmem_bus.rules import doubt_of, rulebook
 from fleetmem_contracts.errors import FleetmemError
 from fleetmem_contracts.events.memories import Memory
 from fleetmem_contracts.events.rules import Rule
@@ -92,6 +92,10 @@ async def judge(runtime: Runtime, request: Request[Review]) -> Reviewed:
         hold = (await rulebook(runtime.log, caller.tenant)).hold_on(memory.author)
         decide = trust.approve if given.verdict == "approve" else trust.release
         memory = await writer.change(given.id, lambda it: decide(it, caller, given.reason, hold))
+    if given.verdict != "reject" and memory.body:
+        # Or its author could erase it, or change its kind, and write it again.
+        doubt = doubt_of(runtime.hasher, caller.tenant, memory)
+        await set_rule(writer.journal, caller.tenant, doubt, imposed=memory.trust == "quarantined")
     standing = await writer.standing(memory)
     return Reviewed(id=memory.id, status=(await _changed(writer, memory)).status, trust=standing.trust)
 
