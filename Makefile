@@ -3,7 +3,7 @@ BIN := .venv/bin
 INSTALL := $(BIN)/uv pip install --quiet --compile-bytecode --python .venv --constraint requirements.lock
 SOURCE := $(wildcard contracts/fleetmem_* libs/*/fleetmem* services/*/fleetmem_*) $(wildcard bench tools)
 
-.PHONY: run test bench bench-mem0 test-install test-interop test-cluster chaos check format generate lock install
+.PHONY: run test bench bench-mem0 test-install test-interop test-console test-cluster chaos check format generate lock install
 
 run: .venv/base
 	$(BIN)/fleetmem up $(ARGS)
@@ -16,6 +16,9 @@ test-install: .venv/dev
 
 test-interop: .venv/dev
 	$(BIN)/pytest -q tests/interop $(ARGS)
+
+test-console: .venv/dev
+	$(BIN)/pytest -q tests/browser $(ARGS)
 
 test-cluster: .venv/dev
 	$(BIN)/pytest -q --cluster $(ARGS)

@@ -4,6 +4,7 @@ import subprocess
 import sys
 from pathlib import Path
 
+from tests.support.agents import http
 from tests.support.installation import Installation, wait_until
 
 ROOT = Path(__file__).parents[2]
@@ -32,6 +33,8 @@ def test_the_wheel_starts_remembers_and_recalls(tmp_path):
         run(fleetmem, "remember", "Deploys are frozen on Fridays.")
         assert "frozen on Fridays" in run(fleetmem, "recall", "when can I ship?")
         run(fleetmem, "doctor")
+        for path in ("sign-in", "static/console.css"):
+            http().get(f"{installation.url}/console/{path}").raise_for_status()
     finally:
         status = installation.stop()
     assert status == 0

@@ -52,10 +52,11 @@ class QueryAudit(ExportAudit):
     )
     since: Time | None = Field(None, description="Inclusive.")
     until: Time | None = Field(None, description="Exclusive.")
+    newest_first: bool = Field(False, description="Read backwards: from the end, or from the cursor.")
 
 
 class AuditPage(Result):
-    records: list[AuditRecord] = Field(description="Oldest first.")
+    records: list[AuditRecord] = Field(description="Oldest first, unless asked otherwise.")
     next_cursor: str | None = Field(
         description="Null at the end. A page before the end may be short or empty."
     )

@@ -32,9 +32,15 @@ class _Needs:
 _OUTCOMES = subjects.outcome("*", "*")
 _NEEDS = {
     "gateway": _Needs(
-        asks=("ingest", "redaction", "retrieval", "indexing", "audit", "extraction", "delivery"),
+        asks=("gateway", "ingest", "redaction", "retrieval", "indexing", "audit", "extraction", "delivery"),
         reads=(LOG,),
-        publishes=(of_stream(ACCESS, ">"), _OUTCOMES, "$JS.API.STREAM.INFO.*", "$JS.API.STREAM.LIST"),
+        publishes=(
+            of_stream(ACCESS, ">"),
+            _OUTCOMES,
+            "$JS.API.STREAM.INFO.*",
+            "$JS.API.STREAM.LIST",
+            "$JS.API.CONSUMER.LIST.*",
+        ),
     ),
     "ingest": _Needs(
         # A dead letter is replayed by the service that wrote it.

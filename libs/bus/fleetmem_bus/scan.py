@@ -13,6 +13,8 @@ _BATCH = 256
 _PULL = json.dumps({"batch": _BATCH, "max_bytes": 2 * 2**20, "no_wait": True}).encode()
 _ONE_BY_ONE = 16
 """Most scans are this short. In a cluster, making and deleting a consumer are writes on every server."""
+_RUN = 256
+"""The most messages that a backward scan holds."""
 _SILENCE_SECONDS = 2
 _IDLE_SECONDS = 30
 """After this the server drops the consumer of a reader that died or paused."""
@@ -39,6 +41,25 @@ async def scan(
                     return
                 yield record
                 after = record.seq
+
+
+async def scan_backwards(
+    stream: Stream, subject: str, after: int = 0, until: int | None = None
+) -> AsyncGenerator[Record]:
+    """As `scan`, newest first. A stream is only read forwards, so this turns ever earlier runs round."""
+    until, width = await stream.head() if until is None else until, 8
+    while after < until:
+        start = max(until - width, after)
+        run: list[Record] = []
+        async with aclosing(scan(stream, subject, start, until)) as records:
+            while len(run) <= _RUN and (record := await anext(records, None)):
+                run.append(record)
+        if len(run) > _RUN:
+            width //= 4
+            continue
+        for record in reversed(run):
+            yield record
+        until, width = start, width * (2 if len(run) <= _RUN // 2 else 1)
 
 
 async def _pulled(stream: Stream, subject: str, after: int) -> AsyncGenerator[Record]:

@@ -13,6 +13,7 @@ import fleetmem_contracts.operations.conversations
 import fleetmem_contracts.operations.dead_letters
 import fleetmem_contracts.operations.erasure
 import fleetmem_contracts.operations.feedback
+import fleetmem_contracts.operations.health
 import fleetmem_contracts.operations.importing
 import fleetmem_contracts.operations.indexes
 import fleetmem_contracts.operations.keys
@@ -87,6 +88,12 @@ class Methods:
         idempotency_key: str | None = ...,
     ) -> fleetmem_contracts.operations.tasks.TaskChanged:
         "Take a submitted task. Of all who try, one wins; the others get conflict, and should leave it."
+
+    @_method
+    def consumer_status(
+        self,
+    ) -> fleetmem_contracts.operations.health.Consumers:
+        "How far each consumer of the streams lags. All tenants share them."
 
     @_method
     def create_key(
@@ -195,6 +202,14 @@ class Methods:
         limit: int | None = ...,
     ) -> fleetmem_contracts.operations.audit.AuditPage:
         "Read the whole audit trail, a page at a time, to verify it elsewhere."
+
+    @_method
+    def extraction_activity(
+        self,
+        *,
+        limit: int | None = ...,
+    ) -> fleetmem_contracts.operations.health.LatestJobs:
+        "The latest jobs of remember_conversation, of every principal in the tenant."
 
     @_method
     def feedback(
@@ -475,6 +490,14 @@ class Methods:
         "Mark messages as read, for you alone. With undo, they are unread and in the inbox again."
 
     @_method
+    def memory_activity(
+        self,
+        *,
+        days: int | None = ...,
+    ) -> fleetmem_contracts.operations.health.Activity:
+        "Count the tenant's memories, by day and by kind."
+
+    @_method
     def merge_branch(
         self,
         space: str,
@@ -542,6 +565,7 @@ class Methods:
         kind: Literal['event', 'call'] | None = ...,
         since: datetime | str | None = ...,
         until: datetime | str | None = ...,
+        newest_first: bool | None = ...,
     ) -> fleetmem_contracts.operations.audit.AuditPage:
         "Find changes and calls by principal, memory, operation and time. With `memory`: who was served it, and when."
 

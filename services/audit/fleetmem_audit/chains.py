@@ -7,7 +7,7 @@ from contextlib import aclosing
 from fleetmem_audit.domain import blocks
 from fleetmem_audit.domain.blocks import Tip
 from fleetmem_audit.domain.entries import Entry
-from fleetmem_bus.scan import scan
+from fleetmem_bus.scan import scan, scan_backwards
 from fleetmem_bus.streams import Record, Stream, WrongSequence
 from fleetmem_contracts import subjects
 
@@ -44,6 +44,20 @@ class Chain:
 
     def messages(self, after: int, end: int) -> AsyncGenerator[Record]:
         return scan(self._stream, self._subject, after, end)
+
+    async def messages_backwards(self, after: int, below: int | None) -> AsyncGenerator[Record]:
+        """From the block that holds the record numbered `below`, or from the last."""
+        end = await self.end()
+        if below is not None:
+            before = await self.seek(lambda tip: tip.records >= below, end)
+            while (message := await self._stream.next(self._subject, before)) and not blocks.read(
+                message.data
+            ):
+                before = message.seq
+            end = message.seq if message else end
+        async with aclosing(scan_backwards(self._stream, self._subject, after, end)) as messages:
+            async for message in messages:
+                yield message
 
     async def seek(self, reached: Callable[[Tip], bool], end: int) -> int:
         """A sequence just before the first block whose tip has `reached`. Quickest near the end."""

@@ -7,7 +7,7 @@ from typing import Any, TypeVar
 from fleetmem_audit.chains import Chain, Chains
 from fleetmem_audit.domain.filters import Filter
 from fleetmem_audit.notary import Notary
-from fleetmem_audit.paging import read_page
+from fleetmem_audit.paging import read_page, read_page_backwards
 from fleetmem_audit.recording import catch_up
 from fleetmem_audit.verification import verify
 from fleetmem_bus.streams import Stream
@@ -42,7 +42,8 @@ class Auditor:
 
     async def _query(self, request: Request[audit.QueryAudit]) -> audit.AuditPage:
         chain, _ = await self._settled(request)
-        return await read_page(chain, request.arguments, Filter.of(request.arguments))
+        read = read_page_backwards if request.arguments.newest_first else read_page
+        return await read(chain, request.arguments, Filter.of(request.arguments))
 
     async def _export(self, request: Request[audit.ExportAudit]) -> audit.AuditPage:
         chain, _ = await self._settled(request)

@@ -3,6 +3,7 @@
 import asyncio
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager, suppress
+from functools import partial
 
 from fastapi import FastAPI
 from starlette.exceptions import HTTPException
@@ -17,7 +18,9 @@ from fleetmem_bus.streams import Stream
 from fleetmem_contracts import subjects
 from fleetmem_contracts.errors import FleetmemError
 from fleetmem_contracts.limits import Limits
+from fleetmem_contracts.operations.health import CONSUMER_STATUS
 from fleetmem_gateway.bodies import Bodies
+from fleetmem_gateway.console.site import Console
 from fleetmem_gateway.domain.claims import ClaimRules
 from fleetmem_gateway.domain.sites import Sites, origin_of
 from fleetmem_gateway.door import Door
@@ -26,6 +29,7 @@ from fleetmem_gateway.events import Events
 from fleetmem_gateway.gauges import watch_streams
 from fleetmem_gateway.health import Health
 from fleetmem_gateway.issuer import Issuer
+from fleetmem_gateway.lag import consumer_status
 from fleetmem_gateway.mcp_endpoint import McpEndpoint
 from fleetmem_gateway.pages import Pages
 from fleetmem_gateway.problems import problem_response
@@ -36,6 +40,7 @@ from fleetmem_gateway.settings import GatewaySettings, SignInSettings
 from fleetmem_gateway.tokens import Tokens
 from fleetmem_gateway.wakeups import WakeUpStream
 from fleetmem_runtime.listener import listening
+from fleetmem_runtime.operations import Handler, serving
 from fleetmem_runtime.runtime import Runtime
 from fleetmem_runtime.settings import load
 
@@ -63,6 +68,7 @@ async def serve(runtime: Runtime) -> AsyncIterator[None]:
         Route("/openapi.json", pages.openapi),
         Route("/docs", pages.docs),
         Route(METADATA + "{rest:path}", resource.metadata),
+        *Console(door, bodies, runtime.hasher, settings).routes(),
     ]
     app = _application(routes, settings, recorder, resource)
     jobs = [recorder.run()]
@@ -73,6 +79,7 @@ async def serve(runtime: Runtime) -> AsyncIterator[None]:
     try:
         async with (
             runtime.background(*jobs),
+            serving(runtime, [Handler(CONSUMER_STATUS, partial(consumer_status, runtime.client))]),
             mcp.running(),
             listening(app, settings.host, settings.port, "FLEETMEM_HOST or FLEETMEM_PORT"),
         ):

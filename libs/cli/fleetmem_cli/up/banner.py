@@ -18,6 +18,7 @@ fleetmem is ready.
 
   MCP URL    {url}/mcp
   Agent key  {key}
+  Console    {url}/console (`fleetmem demo` gives it something to show)
   REST docs  {url}/docs
   Data       {folder.path} (the operator's key is in {folder.admin_key.name})
 

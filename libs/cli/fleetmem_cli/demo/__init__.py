@@ -1,0 +1,1 @@
+"""A small made-up fleet, for a first look at the console."""

@@ -1,0 +1,1 @@
+"""The console: pages made on the server, from the same operations that any client calls."""

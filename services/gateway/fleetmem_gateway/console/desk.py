@@ -1,0 +1,74 @@
+"""What a page is given, and what it gives back."""
+
+import re
+from collections.abc import Awaitable, Callable, Mapping
+from dataclasses import dataclass
+from typing import Any
+from urllib.parse import urlencode
+
+from fleetmem_contracts.callers import Caller
+from fleetmem_contracts.errors import HTTP_STATUS, FleetmemError
+from fleetmem_contracts.operations.base import Operation, ResultT
+from fleetmem_gateway.door import Door
+
+_PLACE = re.compile(r"[a-z][a-z_/-]*(\?[\w%&=+.~-]*)?", re.ASCII)
+
+
+def place(page: str, /, **query: object) -> str:
+    """A page's address within the console. Empty parts of the query are left out."""
+    encoded = urlencode({name: value for name, value in query.items() if value not in (None, "")})
+    return f"{page}?{encoded}" if encoded else page
+
+
+def is_place(text: str) -> bool:
+    """What passes cannot lead out of the console."""
+    return bool(_PLACE.fullmatch(text))
+
+
+@dataclass(frozen=True)
+class Desk:
+    """One request of someone who has signed in. The door is its only way to data."""
+
+    door: Door
+    caller: Caller
+    query: Mapping[str, str]
+    form: Mapping[str, str]
+
+    def given(self, *names: str) -> dict[str, Any]:
+        return {name: self.query[name] for name in names if name in self.query}
+
+    def may(self, operation: Operation[Any, Any]) -> bool:
+        """Only decides what to offer: the door decides what is done."""
+        return self.caller.has(operation.role)
+
+    async def ask(self, operation: Operation[Any, ResultT], /, **arguments: object) -> ResultT:
+        async def read() -> dict[str, Any]:
+            return arguments
+
+        return operation.result.model_validate(await self.door.call(self.caller, operation.name, read, None))
+
+    async def attempt(
+        self, operation: Operation[Any, ResultT], /, **arguments: object
+    ) -> ResultT | FleetmemError:
+        """For a part of a page, whose failure leaves the rest of use."""
+        try:
+            return await self.ask(operation, **arguments)
+        except FleetmemError as error:
+            return error
+
+
+class View:
+    def __init__(self, template: str, /, outcome: object = None, **values: object) -> None:
+        """`outcome` is the page's main result. If that is an error, it sets the status."""
+        self.template = template
+        self.values = {"outcome": outcome, **values}
+        self.status = HTTP_STATUS[outcome.code] if isinstance(outcome, FleetmemError) else 200
+
+
+@dataclass(frozen=True)
+class Redirect:
+    to: str
+    """A place."""
+
+
+Page = Callable[[Desk], Awaitable[View | Redirect]]

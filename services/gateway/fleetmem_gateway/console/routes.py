@@ -1,0 +1,58 @@
+"""Which pages there are."""
+
+from functools import partial
+from typing import Any, NamedTuple
+
+from fleetmem_contracts.operations.audit import QUERY_AUDIT
+from fleetmem_contracts.operations.base import Operation
+from fleetmem_contracts.operations.health import MEMORY_ACTIVITY
+from fleetmem_contracts.operations.keys import LIST_KEYS
+from fleetmem_contracts.operations.policy import GET_POLICY
+from fleetmem_contracts.operations.reading import RECALL
+from fleetmem_contracts.operations.review import REVIEW_QUEUE
+from fleetmem_contracts.operations.rooms import LIST_ROOMS
+from fleetmem_contracts.operations.skills import LIST_SKILLS
+from fleetmem_gateway.console.actions import ACTIONS
+from fleetmem_gateway.console.desk import Page
+from fleetmem_gateway.console.pages import (
+    acting,
+    audit,
+    directory,
+    health,
+    memory,
+    policy,
+    review,
+    search,
+    skills,
+)
+
+
+class Section(NamedTuple):
+    """An entry of the menu, for those who may call `needs`."""
+
+    name: str
+    page: Page
+    needs: Operation[Any, Any]
+
+
+HOME = "memories"
+SECTIONS = (
+    Section(HOME, search.memories, RECALL),
+    Section("review", review.queue, REVIEW_QUEUE),
+    Section("audit", audit.trail, QUERY_AUDIT),
+    Section("rooms", directory.rooms, LIST_ROOMS),
+    Section("skills", skills.skills, LIST_SKILLS),
+    Section("keys", directory.keys, LIST_KEYS),
+    Section("policy", policy.policy, GET_POLICY),
+    Section("health", health.health, MEMORY_ACTIVITY),
+)
+PAGES: dict[tuple[str, str], Page] = {
+    **{("GET", section.name): section.page for section in SECTIONS},
+    ("GET", "memory"): memory.memory,
+    ("GET", "memory/served"): memory.served,
+    ("GET", "room"): directory.room,
+    ("GET", "skill"): skills.skill,
+    ("POST", "policy"): policy.change,
+    **{("GET", f"do/{name}"): partial(acting.confirm, name) for name in ACTIONS},
+    **{("POST", f"do/{name}"): partial(acting.perform, name) for name in ACTIONS},
+}

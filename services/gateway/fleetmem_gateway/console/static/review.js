@@ -1,0 +1,66 @@
+// The review queue by keyboard, without leaving the page. Its forms also work without this script.
+const cases = [...document.querySelectorAll(".case")];
+const announcer = document.querySelector("#announcer");
+
+function move(from, step) {
+  const ahead = step > 0 ? cases.slice(cases.indexOf(from) + 1) : cases.slice(0, cases.indexOf(from)).reverse();
+  const next = ahead.find((each) => !each.classList.contains("judged"));
+  (next ?? (step > 0 ? document.querySelector("a[rel=next]") : null) ?? from)?.focus();
+}
+
+// A page is read, never inserted: only its text is used.
+function post(form) {
+  return new Promise((resolve) => {
+    const request = new XMLHttpRequest();
+    request.open("POST", form.action);
+    request.responseType = "document";
+    request.onloadend = () => {
+      const status = request.status === 200 && request.response?.querySelector("body > [role=status]");
+      const said = status || request.response?.querySelector("[role=alert]");
+      resolve({ done: Boolean(status), text: said?.textContent ?? "That was not confirmed. Load the page again." });
+    };
+    request.send(new URLSearchParams([...new FormData(form), ["in_place", "1"]]));
+  });
+}
+
+async function judge(card, form) {
+  if (card.classList.contains("judged")) return;
+  const said = card.querySelector(".said span");
+  card.classList.add("judged");
+  said.className = "";
+  said.textContent = "Sending…";
+  card.querySelector("details").open = false;
+  move(card, 1);
+  const { done, text } = await post(form);
+  said.className = done ? "good" : "bad";
+  said.textContent = announcer.textContent = text;
+  card.classList.toggle("judged", done);
+  if (!done) card.scrollIntoView({ block: "nearest" });
+}
+
+document.addEventListener("submit", (event) => {
+  const card = event.target.closest(".case");
+  if (!card) return;
+  event.preventDefault();
+  judge(card, event.target);
+});
+
+document.addEventListener("keydown", (event) => {
+  const card = event.target.closest(".case");
+  if (event.key === "Escape" && card) {
+    card.querySelector("details").open = false;
+    card.focus();
+  }
+  if (event.ctrlKey || event.metaKey || event.altKey || event.target.matches("input")) return;
+  if (event.key === "j") return move(card, 1);
+  if (event.key === "k") return move(card, -1);
+  // A key that is held down must not judge the whole page.
+  if (!card || event.repeat) return;
+  const control = [...card.querySelectorAll("[aria-keyshortcuts]")].find(
+    (each) => each.getAttribute("aria-keyshortcuts") === event.key,
+  );
+  if (!control) return;
+  event.preventDefault();
+  control.click();
+  control.closest("details[open]")?.querySelector("input[name=reason]").focus();
+});
