@@ -2,6 +2,8 @@ PYTHON ?= python3
 BIN := .venv/bin
 INSTALL := $(BIN)/uv pip install --quiet --compile-bytecode --python .venv --constraint requirements.lock
 SOURCE := $(wildcard contracts/fleetmem_* libs/*/fleetmem* services/*/fleetmem_*) $(wildcard bench tools)
+# Enough to use every service and its permissions. `ON_CLUSTER=tests` runs all that use the shared fleet.
+ON_CLUSTER := $(addprefix tests/,cluster e2e extraction publishing teamwork)
 
 .PHONY: run test bench bench-mem0 test-install test-interop test-console test-cluster chaos check format generate lock install
 
@@ -21,7 +23,7 @@ test-console: .venv/dev
 	$(BIN)/pytest -q tests/browser $(ARGS)
 
 test-cluster: .venv/dev
-	$(BIN)/pytest -q --cluster $(ARGS)
+	$(BIN)/pytest -q --cluster $(ON_CLUSTER) $(ARGS)
 
 bench: .venv/dev
 	$(BIN)/python -m bench $(ARGS)

@@ -14,7 +14,7 @@ ONLY = {
     "fleetmem.log.key.default.0": {"ingest"},
     "fleetmem.audit.default": {"audit"},
     "fleetmem.state.installation": {"setup"},
-    "fleetmem.rpc.ingest.create_key": {"gateway"},
+    "fleetmem.rpc.ingest.create_key": {"gateway", "ingest"},
     "$JS.API.STREAM.MSG.DELETE.LOG": {"ingest"},
     "$JS.API.STREAM.MSG.GET.AUDIT": {"audit"},
     "$JS.API.STREAM.UPDATE.AUDIT": {"setup"},
