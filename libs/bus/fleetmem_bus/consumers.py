@@ -133,7 +133,9 @@ class Consumer:
                 tracing.span(name, parent=parent, links=others, kind=SpanKind.CONSUMER),
                 _BATCHES.timing(stream=self.stream.name, consumer=self.name),
             ):
-                await self.handle(batch)
+                # In a task of its own. Before Python 3.13, a TaskGroup that fails leaves its task marked as
+                # cancelling, and nats-py would then take the next lost connection for a cancellation.
+                await asyncio.ensure_future(self.handle(batch))
         except Exception:
             logger.exception("A batch failed and will be retried", extra={"consumer": self.name})
             return False
