@@ -102,7 +102,10 @@ def _describe(clients, faults):
     print(
         f"{sum(bool(call.result.get('degraded')) for call in acknowledged)} answers said they were degraded"
     )
-    print(f"{sum(call.status in (0, 503) for call in clients.calls)} reads met an outage", flush=True)
+    print(
+        f"{sum(call.status in (0, 503) for call in clients.calls)} calls met an outage and were not retried",
+        flush=True,
+    )
 
 
 def _judge(cluster, clients):
