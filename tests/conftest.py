@@ -8,6 +8,7 @@ from tests.support.installation import Installation
 from tests.support.servers.opensearch import opensearch
 
 _CLUSTER_TESTS = Path(__file__).parent / "cluster"
+_SHARING = ("gateway", "policy", "repair")
 
 
 def pytest_addoption(parser):
@@ -20,7 +21,14 @@ def pytest_ignore_collect(collection_path, config):
     return False if config.getoption("cluster") and collection_path == _CLUSTER_TESTS else None
 
 
+@pytest.hookimpl(tryfirst=True)
 def pytest_collection_modifyitems(config, items):
+    # One worker takes a whole file, or a whole folder whose tests share an installation, and so starts it once.
+    for each in items:
+        folder = each.path.parent.name
+        each.add_marker(
+            pytest.mark.xdist_group(folder if folder in _SHARING else f"{folder}-{each.path.stem}")
+        )
     if config.getoption("cluster"):
         items[:] = [
             each for each in items if "fleet" in each.fixturenames or _CLUSTER_TESTS in each.path.parents
