@@ -2,16 +2,23 @@ PYTHON ?= python3
 BIN := .venv/bin
 INSTALL := $(BIN)/uv pip install --quiet --compile-bytecode --python .venv --constraint requirements.lock
 SOURCE := $(wildcard contracts/fleetmem_* libs/*/fleetmem* services/*/fleetmem_*) $(wildcard bench tools)
+PYTEST := $(BIN)/pytest -q --numprocesses 3 --dist loadgroup
+# These start many processes or load models, and would take `make test` past five minutes.
+SLOW := $(addprefix tests/,docs repair up extraction/test_model.py recall/test_quality.py \
+	teamwork/test_webhooks.py unit/text/test_local_model.py)
 # Enough to use every service and its permissions. `ON_CLUSTER=tests` runs all that use the shared fleet.
 ON_CLUSTER := $(addprefix tests/,cluster e2e extraction publishing teamwork)
 
-.PHONY: run test bench bench-mem0 test-install test-interop test-console test-cluster chaos check format generate lock install
+.PHONY: run test test-slow bench bench-mem0 test-install test-interop test-console test-cluster chaos check format generate lock install
 
 run: .venv/base
 	$(BIN)/fleetmem up $(ARGS)
 
 test: .venv/dev
-	$(BIN)/pytest -q $(ARGS)
+	$(PYTEST) $(addprefix --ignore=,$(SLOW)) $(ARGS)
+
+test-slow: .venv/dev
+	$(PYTEST) $(SLOW) $(ARGS)
 
 test-install: .venv/dev
 	$(BIN)/pytest -q tests/install $(ARGS)

@@ -93,3 +93,17 @@ def test_a_broken_example_fails_unless_it_is_exempt(agent, tmp_path):
     for page in (broken, "```python\nx = 0\n```\nText.\n```python\n1 / x\n```\n"):
         with pytest.raises(AssertionError):
             run(page, agent, tmp_path)
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def test_every_link_leads_to_a_file_and_a_heading(page):
+    for target, anchor in re.findall(
+        r"\]\((?!https?:)([^)#\s]*)#?([^)\s]*)\)", BLOCK.sub("", page.read_text())
+    ):
+        file = page.parent / target if target else page
+        assert file.exists(), target
+        if anchor:
+            headings = re.findall(r"^#+ (.+)$", file.read_text(), re.MULTILINE)
+            assert anchor in {re.sub(r"[^\w -]", "", each.lower()).replace(" ", "-") for each in headings}, (
+                anchor
+            )

@@ -95,11 +95,17 @@ def test_acknowledged_writes_and_a_begun_erasure_survive_kill_9(own):
 
 def test_a_read_outage_is_an_error_while_writes_go_on(own):
     agent = own.agent()
-    os.kill(own.pids()["retrieval"], signal.SIGKILL)
-    wait_until(lambda: not own.ready())
-    problem = agent.refused("recall", query="anything")
+    pids = own.pids()
+    # A stopped supervisor cannot end the outage early.
+    os.kill(pids["up"], signal.SIGSTOP)
+    try:
+        os.kill(pids["retrieval"], signal.SIGKILL)
+        wait_until(lambda: not own.ready())
+        problem = agent.refused("recall", query="anything")
+        memory = agent.remember(content="Written during the outage.")["id"]
+    finally:
+        os.kill(pids["up"], signal.SIGCONT)
     assert (problem["code"], "retry is safe" in problem["detail"]) == ("unavailable", True)
-    memory = agent.remember(content="Written during the outage.")["id"]
     own.wait_ready()
     assert wait_until(lambda: agent.recall(query="outage")["hits"])[0]["id"] == memory
 

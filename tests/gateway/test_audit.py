@@ -1,4 +1,4 @@
-"""G6: every mutation, refusal and read is recorded, by ids alone."""
+"""Every mutation, refusal and read is recorded, by ids alone."""
 
 import hashlib
 import json

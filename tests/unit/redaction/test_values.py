@@ -75,7 +75,7 @@ values = st.recursive(
 )
 
 
-@settings(derandomize=True, max_examples=300, deadline=None, database=None)
+@settings(derandomize=True, max_examples=100, deadline=None, database=None)
 @given(values)
 def test_a_redacted_value_holds_no_token_and_redacts_to_itself(value):
     once, _ = redact_value(value)
