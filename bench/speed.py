@@ -71,16 +71,19 @@ async def _notes(figures: Figures, operator: Operator) -> None:
         writes.append((time.perf_counter() - start) * 1000)
     figures.times("remember a note", writes)
     figures.add("share of those with `similar` ready", compared / len(texts))
+    paced = []
     for mode in ("keyword", "hybrid"):
         agent, waits = await operator.agent(), []
         for text in texts[:_PROBES]:
             await operator.indexed()
             stored = await agent.call("remember", content=text)
+            paced.append(stored["similar"] is not None)
             start = time.perf_counter()
             if stored["id"] not in [hit["id"] for hit in await agent.recall(text, mode=mode)]:
                 raise LookupError("A recall did not find the write before it.")
             waits.append((time.perf_counter() - start) * 1000)
         figures.times(f"from the ack until a {mode} recall has returned it", waits)
+    figures.add("share of writes to idle indexes with `similar` ready", sum(paced) / len(paced))
 
 
 async def _bulk(run: Run, operator: Operator, embedder: Embedder) -> None:
