@@ -69,14 +69,17 @@ async def nearest_memories(
 ) -> list[Match]:
     """Asks `nearest(size, memories to leave out)` for points until they cover `limit` memories."""
     found: dict[str, Match] = {}
+    seen: set[str] = set()
     size = limit
     while len(found) < limit:
-        page = await nearest(size, list(found))
+        page = await nearest(size, list(seen))
         for point in page:
-            held = point.payload
-            if held and held["id"] not in found:
-                chunk = int(str(point.id)[-4:], 16) if held["chunks"] > 1 else 0
-                found[held["id"]] = Match(held["id"], held["order"], held["facts"], point.score, chunk)
+            if (held := point.payload) and held["id"] not in seen:
+                seen.add(held["id"])
+                # After a crash in mid-removal, a tombstone passes its memory's filters until that is repeated.
+                if held["chunks"]:
+                    chunk = int(str(point.id)[-4:], 16) if held["chunks"] > 1 else 0
+                    found[held["id"]] = Match(held["id"], held["order"], held["facts"], point.score, chunk)
         if len(page) < size:
             break
         size = max(limit, min(size * 4, _LARGEST_PAGE))
