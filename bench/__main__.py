@@ -10,7 +10,7 @@ from pathlib import Path
 
 import click
 
-from bench import conversations, load, policy, quality, scale, speed
+from bench import conversations, erasure, feedback, load, policy, quality, scale, speed
 from bench.chart import drawn
 from bench.figures import Figures
 from bench.run import Run
@@ -25,6 +25,8 @@ PARTS: dict[str, Callable[[Run], Coroutine[None, None, None]]] = {
     "load": load.load,
     "scale": scale.scale,
     "policy": policy.policy,
+    "feedback": feedback.feedback,
+    "erasure": erasure.erasure,
 }
 _USUAL = Path("../shared/data/locomo-first5.json")
 
@@ -53,7 +55,7 @@ def main(
     chart: Path | None,
 ) -> None:
     """Measures fleetmem on PATHS: LoCoMo files, REALTALK files, or folders of them."""
-    if not paths and not _USUAL.exists() and set(parts) != {"notes"}:
+    if not paths and not _USUAL.exists() and not (parts and set(parts) <= {"notes", "feedback", "erasure"}):
         raise click.UsageError(f"{_USUAL} is missing. Give the path of a LoCoMo or REALTALK file.")
     if url and "FLEETMEM_KEY" not in os.environ:
         raise click.UsageError("--url needs an operator key in FLEETMEM_KEY.")

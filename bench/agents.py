@@ -60,10 +60,10 @@ class Agent:
 
 
 class Operator(Agent):
-    async def agent(self, tenant: str | None = None, principal: str = "bench") -> Agent:
+    async def agent(self, tenant: str | None = None, principal: str = "bench", **key: Any) -> Agent:
         """A writer, by default in a fresh tenant."""
         tenant = tenant or f"bench-{secrets.token_hex(4)}"
-        made = await self.call("create_key", tenant=tenant, principal=principal, role="writer")
+        made = await self.call("create_key", tenant=tenant, principal=principal, **{"role": "writer", **key})
         return Agent(self.http, made["key"])
 
     async def indexed(self) -> None:
