@@ -21,13 +21,14 @@ async def erasure(run: Run) -> None:
         began = time.perf_counter()
         started = await agent.call("erase_memories", about="u-a", confirm=True)
         run.figures.add(f"Erasing {_ERASED:,} memories: until hidden", time.perf_counter() - began, "s")
-        async with asyncio.timeout(_SECONDS):
-            while not (progress := await agent.call("get_erasure", erasure_id=started["erasure_id"]))[
-                "receipt"
-            ]:
-                await asyncio.sleep(0.5)
+        for _ in range(_SECONDS):
+            await asyncio.sleep(1)
+            if receipt := (await agent.call("get_erasure", erasure_id=started["erasure_id"]))["receipt"]:
+                break
+        else:
+            raise TimeoutError(f"No receipt within {_SECONDS} s.")
         run.figures.add("until the receipt", time.perf_counter() - began, "s")
-        run.figures.add("Memories on the receipt", progress["receipt"]["memories"], target=f"{_ERASED:,}")
+        run.figures.add("Memories on the receipt", receipt["memories"], target=f"{_ERASED:,}")
         left = await agent.call("list_memories", include_past=True)
         run.figures.add("Memories left", len(left["memories"]), target=str(_KEPT))
         run.figures.add(
