@@ -76,7 +76,8 @@ def reviewers(watched):
     found = {name: watched.agent(role="reviewer") for name in (*CHAINS, "event_edited", "event_deleted")}
     for name, agent in found.items():
         agent.remember_many(items=[{"content": f"Tenant {name} {number}."} for number in range(4)])
-    for agent in found.values():
+    # Twice, so that the signed tail has a call. A tail of events alone would be recorded again from LOG, the same.
+    for agent in 2 * [*found.values()]:
         assert agent.verify_audit()["ok"]
     services = [psutil.Process(pid) for pid in {watched.pids()[name] for name in ("audit", "indexing")}]
     for process in services:
