@@ -28,6 +28,6 @@ Or let `fleetmem connect {"|".join(PROGRAMS)} --write` do it.
 
 In another terminal:
   fleetmem remember "Deploys are frozen on Fridays."
-  fleetmem recall "when can I ship?"
+  fleetmem recall "can I deploy on a Friday?"
 
 Ctrl-C stops it."""
