@@ -4,13 +4,12 @@ import inspect
 from collections.abc import Iterator
 from typing import Any
 
-from pydantic_settings import BaseSettings
-
 from fleetmem_contracts.limits import Limits
 from fleetmem_contracts.operations import registry
 from fleetmem_contracts.schemas.flat import input_schema
 from fleetmem_contracts.schemas.openapi import CALLING
 from fleetmem_contracts.schemas.reference import Table, default_of, facts, tables, type_of
+from fleetmem_contracts.settings import Settings
 from tools.discovery import modules_matching
 
 _NOTICE = "<!-- Written by `make generate` from the declarations in the source. -->"
@@ -40,14 +39,14 @@ def settings() -> str:
     return "\n\n".join(filter(None, parts)) + "\n"
 
 
-def _settings_classes() -> Iterator[type[BaseSettings]]:
+def _settings_classes() -> Iterator[type[Settings]]:
     for module in modules_matching(r"^class \w+\(.*Settings\b"):
         for _, kind in inspect.getmembers(module, inspect.isclass):
-            if issubclass(kind, BaseSettings) and kind.__module__ == module.__name__ and kind.model_fields:
+            if issubclass(kind, Settings) and kind.__module__ == module.__name__ and kind.model_fields:
                 yield kind
 
 
-def _rows(kind: type[BaseSettings]) -> Iterator[tuple[str, ...]]:
+def _rows(kind: type[Settings]) -> Iterator[tuple[str, ...]]:
     schema = input_schema(kind, Limits.model_construct())
     fields: dict[str, Any] = schema["properties"]
     for name, field in fields.items():

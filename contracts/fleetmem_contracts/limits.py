@@ -1,13 +1,12 @@
 """The limit of every input."""
 
 from pydantic import Field
-from pydantic_settings import BaseSettings, SettingsConfigDict
+
+from fleetmem_contracts.settings import Settings
 
 
-class Limits(BaseSettings):
+class Limits(Settings):
     """Limits. The upper bounds keep an event and a request within one NATS message."""
-
-    model_config = SettingsConfigDict(env_prefix="FLEETMEM_", env_ignore_empty=True)
 
     max_content_characters: int = Field(100_000, ge=1, le=1_000_000, description="A memory's text.")
     max_query_characters: int = Field(10_000, ge=1, description="A query.")

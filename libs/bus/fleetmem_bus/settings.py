@@ -1,13 +1,12 @@
 from pathlib import Path
 
 from pydantic import Field, SecretStr
-from pydantic_settings import BaseSettings, SettingsConfigDict
+
+from fleetmem_contracts.settings import Settings
 
 
-class BusSettings(BaseSettings):
+class BusSettings(Settings):
     """NATS. `fleetmem up` sets these for its own server."""
-
-    model_config = SettingsConfigDict(env_prefix="FLEETMEM_", env_ignore_empty=True)
 
     nats_url: str = Field(description="The servers, separated by commas.")
     nats_user: str = Field("fleetmem", description="This process's NATS user.")

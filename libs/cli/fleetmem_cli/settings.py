@@ -1,13 +1,12 @@
 from pathlib import Path
 
 from pydantic import Field, SecretStr
-from pydantic_settings import BaseSettings, SettingsConfigDict
+
+from fleetmem_contracts.settings import Settings
 
 
-class CommandSettings(BaseSettings):
+class CommandSettings(Settings):
     """The `fleetmem` command."""
-
-    model_config = SettingsConfigDict(env_prefix="FLEETMEM_", env_ignore_empty=True)
 
     url: str | None = Field(
         None, description="The gateway that commands call. Default: the local `fleetmem up`."

@@ -3,15 +3,12 @@
 from pathlib import Path
 
 from pydantic import Field, HttpUrl, SecretStr, model_validator
-from pydantic_settings import BaseSettings, SettingsConfigDict
+
+from fleetmem_contracts.settings import Settings
 
 
-class IndexSettings(BaseSettings):
+class IndexSettings(Settings):
     """The indexes. Without its server's URL, an index is embedded, in the data folder."""
-
-    model_config = SettingsConfigDict(
-        env_prefix="FLEETMEM_", env_ignore_empty=True, hide_input_in_errors=True
-    )
 
     qdrant_url: HttpUrl | None = Field(default=None, description="The REST API of Qdrant 1.16 or later.")
     qdrant_key: SecretStr | None = Field(default=None, description="Qdrant's API key.")

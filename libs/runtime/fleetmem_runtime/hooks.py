@@ -9,7 +9,7 @@ from typing import Annotated, Literal
 
 from nats.aio.client import Client
 from pydantic import Field, SecretStr
-from pydantic_settings import BaseSettings, NoDecode, SettingsConfigDict
+from pydantic_settings import NoDecode
 
 from fleetmem_bus import rpc
 from fleetmem_contracts.callers import Caller
@@ -18,6 +18,7 @@ from fleetmem_contracts.hooks import HookCaller, HookHit, HookRequest, HookVerdi
 from fleetmem_contracts.messages import HookAnswer, Hooked, Nothing
 from fleetmem_contracts.operations.base import ResultT
 from fleetmem_contracts.operations.reading import Degradation, Governance, Ruling, Served
+from fleetmem_contracts.settings import Settings
 from fleetmem_runtime.settings import COMMAS, load
 from fleetmem_telemetry.metrics import Counter
 
@@ -26,10 +27,8 @@ _AGREEMENT_SECONDS = 5
 _VERDICTS = Counter("hook_verdicts", "What hooks made of hits, or `failed`.", "verdict")
 
 
-class HookSettings(BaseSettings):
+class HookSettings(Settings):
     """Hooks on retrieval. Give every service the same."""
-
-    model_config = SettingsConfigDict(env_prefix="FLEETMEM_", env_ignore_empty=True)
 
     hooks: Annotated[list[str], NoDecode, COMMAS] = Field(
         default=[],

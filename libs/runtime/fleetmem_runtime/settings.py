@@ -3,11 +3,11 @@ from typing import Literal, TypeVar
 
 from platformdirs import user_data_path
 from pydantic import BeforeValidator, Field, SecretStr, ValidationError
-from pydantic_settings import BaseSettings, SettingsConfigDict
 
 from fleetmem_contracts.errors import FleetmemError
+from fleetmem_contracts.settings import Settings
 
-SettingsT = TypeVar("SettingsT", bound=BaseSettings)
+SettingsT = TypeVar("SettingsT", bound=Settings)
 
 
 def split_commas(value: object) -> object:
@@ -20,10 +20,8 @@ COMMAS = BeforeValidator(split_commas)
 """For a list that is given with commas between its items."""
 
 
-class ProcessSettings(BaseSettings):
+class ProcessSettings(Settings):
     """Every service."""
-
-    model_config = SettingsConfigDict(env_prefix="FLEETMEM_", env_ignore_empty=True)
 
     data: Path = Field(
         default_factory=lambda: user_data_path("fleetmem"),

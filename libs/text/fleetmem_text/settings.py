@@ -4,15 +4,14 @@ from pathlib import Path
 
 from platformdirs import user_cache_path
 from pydantic import Field, HttpUrl, SecretStr, model_validator
-from pydantic_settings import BaseSettings, SettingsConfigDict
+from pydantic_settings import SettingsConfigDict
 
+from fleetmem_contracts.settings import Settings
 from fleetmem_text.models import DEFAULT_MODEL, KNOWN_MODELS
 
 
-class EmbeddingSettings(BaseSettings):
-    model_config = SettingsConfigDict(
-        env_prefix="FLEETMEM_EMBEDDING_", env_ignore_empty=True, hide_input_in_errors=True, frozen=True
-    )
+class EmbeddingSettings(Settings):
+    model_config = SettingsConfigDict(env_prefix="FLEETMEM_EMBEDDING_", frozen=True)
 
     model: str = Field(
         default=DEFAULT_MODEL,

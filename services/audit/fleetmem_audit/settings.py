@@ -2,13 +2,12 @@ import re
 from pathlib import Path
 
 from pydantic import Field, SecretStr, field_validator
-from pydantic_settings import BaseSettings, SettingsConfigDict
+
+from fleetmem_contracts.settings import Settings
 
 
-class AuditSettings(BaseSettings):
+class AuditSettings(Settings):
     """The audit service."""
-
-    model_config = SettingsConfigDict(env_prefix="FLEETMEM_", env_ignore_empty=True)
 
     audit_signing_key: SecretStr | None = Field(
         None,

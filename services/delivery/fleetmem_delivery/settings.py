@@ -1,16 +1,15 @@
 from typing import Annotated
 
 from pydantic import AfterValidator, Field, FilePath
-from pydantic_settings import BaseSettings, NoDecode, SettingsConfigDict
+from pydantic_settings import NoDecode
 
+from fleetmem_contracts.settings import Settings
 from fleetmem_delivery.domain.destinations import checked_entry
 from fleetmem_runtime.settings import COMMAS
 
 
-class DeliverySettings(BaseSettings):
+class DeliverySettings(Settings):
     """Delivery."""
-
-    model_config = SettingsConfigDict(env_prefix="FLEETMEM_", env_ignore_empty=True)
 
     max_waiting: int = Field(
         256,

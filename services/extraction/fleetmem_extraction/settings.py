@@ -1,11 +1,13 @@
 from pydantic import Field, FilePath, HttpUrl, SecretStr, model_validator
-from pydantic_settings import BaseSettings, SettingsConfigDict
+from pydantic_settings import SettingsConfigDict
+
+from fleetmem_contracts.settings import Settings
 
 
-class ExtractionSettings(BaseSettings):
+class ExtractionSettings(Settings):
     """Extraction."""
 
-    model_config = SettingsConfigDict(env_prefix="FLEETMEM_EXTRACTION_", env_ignore_empty=True)
+    model_config = SettingsConfigDict(env_prefix="FLEETMEM_EXTRACTION_")
 
     url: HttpUrl | None = Field(
         None,

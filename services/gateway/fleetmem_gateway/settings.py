@@ -2,16 +2,15 @@ from typing import Annotated, get_args
 from urllib.parse import urlsplit
 
 from pydantic import AfterValidator, BeforeValidator, Field, HttpUrl
-from pydantic_settings import BaseSettings, NoDecode, SettingsConfigDict
+from pydantic_settings import NoDecode
 
 from fleetmem_contracts.fields import Identifier, Role
+from fleetmem_contracts.settings import Settings
 from fleetmem_runtime.settings import COMMAS, split_commas
 
 
-class GatewaySettings(BaseSettings):
+class GatewaySettings(Settings):
     """The gateway."""
-
-    model_config = SettingsConfigDict(env_prefix="FLEETMEM_", env_ignore_empty=True)
 
     host: str = Field("127.0.0.1", description="The address to listen on.")
     port: int = Field(8750, ge=1, le=65_535, description="The port to listen on.")
@@ -66,10 +65,8 @@ SecureUrl = Annotated[str, AfterValidator(_secure)]
 _Scope = Annotated[str, Field(pattern=r"^[!#-\[\]-~]+$")]
 
 
-class SignInSettings(BaseSettings):
+class SignInSettings(Settings):
     """Sign-in with OAuth. The gateway reads these; see [sign-in](sign-in.md)."""
-
-    model_config = SettingsConfigDict(env_prefix="FLEETMEM_", env_ignore_empty=True)
 
     oauth_issuer: SecureUrl | None = Field(
         None,

@@ -1,11 +1,10 @@
 from pydantic import Field
-from pydantic_settings import BaseSettings, SettingsConfigDict
+
+from fleetmem_contracts.settings import Settings
 
 
-class IngestSettings(BaseSettings):
+class IngestSettings(Settings):
     """Ingest."""
-
-    model_config = SettingsConfigDict(env_prefix="FLEETMEM_", env_ignore_empty=True)
 
     similar: bool = Field(True, description="Whether `remember` looks for near matches while it writes.")
     similar_wait_seconds: float = Field(

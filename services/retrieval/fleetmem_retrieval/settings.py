@@ -1,13 +1,11 @@
 from pydantic import Field
-from pydantic_settings import BaseSettings, SettingsConfigDict
 
+from fleetmem_contracts.settings import Settings
 from fleetmem_retrieval.domain.signals import Name
 
 
-class RetrievalSettings(BaseSettings):
+class RetrievalSettings(Settings):
     """Retrieval."""
-
-    model_config = SettingsConfigDict(env_prefix="FLEETMEM_", env_ignore_empty=True)
 
     lag_seconds: float = Field(
         2,
