@@ -4,6 +4,7 @@ from typing import get_args
 
 from pydantic import BaseModel
 
+from fleetmem_contracts.errors import FleetmemError
 from fleetmem_contracts.fields import Origin, Role
 
 _ROLES = get_args(Role)
@@ -30,6 +31,12 @@ class Caller(BaseModel, frozen=True):
 
     def may_name(self, space: str) -> bool:
         return self.spaces is None or space in self.spaces
+
+    def tenant_named(self, tenant: str | None) -> str:
+        """The one that a call concerns."""
+        if tenant not in (None, self.tenant) and not self.has("operator"):
+            raise FleetmemError("forbidden", "Only an operator names another tenant. Omit `tenant`.")
+        return tenant or self.tenant
 
     def has(self, role: Role) -> bool:
         return includes(self.role, role)

@@ -140,7 +140,13 @@ Reason = Annotated[str, Limited("max_reason_characters")]
 Tags = Annotated[list[Name], Limited("max_tags"), Unquoted]
 Spaces = Annotated[list[Name], Limited("max_spaces"), Unquoted, Screening.NAME]
 Metadata = Annotated[dict[str, JsonValue], AfterValidator(_small), BeforeValidator(_shallow), Unquoted]
+Confirm = Annotated[bool, Field(description="Must be true, or nothing changes.")]
 Time = Annotated[datetime, BeforeValidator(_written_time), AfterValidator(_zoned)]
+
+
+def check_confirmed(confirm: bool) -> None:
+    if not confirm:
+        raise FleetmemError("confirm_required", "Nothing was changed. Call again with confirm: true.")
 
 
 def position(cursor: str | None) -> int | None:

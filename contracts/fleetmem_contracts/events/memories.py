@@ -5,6 +5,7 @@ from typing import Literal, Self
 
 from pydantic import BaseModel, Field, JsonValue
 
+from fleetmem_contracts import subjects
 from fleetmem_contracts.events.envelope import State
 from fleetmem_contracts.events.spaces import Space
 from fleetmem_contracts.fields import Kind, Origin, Trust
@@ -91,6 +92,13 @@ class Memory(State):
     body_seq: int = 0
     """The event that holds the body; 0 in that event itself."""
     body: Body | None = None
+
+    @classmethod
+    def subject(cls, tenant: str, identity: str) -> str:
+        """For an id that is known to be a memory's."""
+        subject = subjects.memory(tenant, identity)
+        assert subject is not None
+        return subject
 
     @property
     def text(self) -> Body:

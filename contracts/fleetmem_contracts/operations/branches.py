@@ -5,7 +5,7 @@ from datetime import datetime
 from pydantic import Field
 
 from fleetmem_contracts.errors import Problem
-from fleetmem_contracts.fields import SpaceName, Time, Token
+from fleetmem_contracts.fields import Confirm, SpaceName, Time, Token
 from fleetmem_contracts.operations.base import Arguments, Operation, Result
 from fleetmem_contracts.operations.reading import Degradation, MemoryView, Served
 
@@ -61,7 +61,7 @@ class Merged(Result):
 
 
 class DropBranch(OfBranch):
-    confirm: bool = Field(False, description="Must be true, or nothing changes.")
+    confirm: Confirm = False
 
 
 class Dropped(Result):

@@ -6,7 +6,7 @@ from typing import Annotated, Literal
 from pydantic import Field
 
 from fleetmem_contracts.errors import Problem
-from fleetmem_contracts.fields import Limited, Unquoted
+from fleetmem_contracts.fields import Confirm, Limited, Unquoted
 from fleetmem_contracts.operations.base import Arguments, Operation, Result
 from fleetmem_contracts.operations.reading import Served
 
@@ -46,7 +46,7 @@ class Replayed(Result):
 class DropDeadLetters(Arguments):
     ids: Annotated[list[LetterId], Limited("max_batch_items"), Unquoted] = Field(default=[])
     all: bool = Field(False, description="Instead of ids: every dead letter of the tenant.")
-    confirm: bool = Field(False, description="Must be true, or nothing changes.")
+    confirm: Confirm = False
 
 
 class Dropped(Result):

@@ -5,7 +5,7 @@ from typing import Literal
 from pydantic import Field
 
 from fleetmem_contracts.audit.receipts import Receipt
-from fleetmem_contracts.fields import Identifier, Name, SpaceName, Token
+from fleetmem_contracts.fields import Confirm, Identifier, Name, SpaceName, Token
 from fleetmem_contracts.operations.base import Arguments, Operation, Result
 
 
@@ -16,7 +16,7 @@ class EraseMemories(Arguments):
     owner: Identifier | None = Field(None, description="For a reviewer: whose private space `space` is.")
     tenant: Identifier | None = Field(None, description="For an admin, alone: every memory of this tenant.")
     dry_run: bool = Field(False, description="Only count.")
-    confirm: bool = Field(False, description="Must be true, or nothing changes.")
+    confirm: Confirm = False
 
 
 class ErasureStarted(Result):

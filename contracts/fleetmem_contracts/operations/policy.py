@@ -6,7 +6,7 @@ from typing import Annotated, Self
 from pydantic import Field, model_validator
 
 from fleetmem_contracts.events.policies import ORIGINS, Action, FindingKind
-from fleetmem_contracts.fields import Origin, Screening, Unquoted
+from fleetmem_contracts.fields import Confirm, Origin, Screening, Unquoted
 from fleetmem_contracts.operations.base import Arguments, Operation, Result
 
 MAX_EXAMPLES = 100
@@ -59,7 +59,7 @@ class PreviewPolicy(PolicyChange, Sweep):
 
 
 class ApplyPolicy(Sweep):
-    confirm: bool = Field(False, description="Must be true, or nothing changes.")
+    confirm: Confirm = False
 
 
 class Affected(Result):

@@ -5,7 +5,7 @@ from typing import Annotated, Literal
 
 from pydantic import Field
 
-from fleetmem_contracts.fields import Content, Identifier, Query, Reason, Screening, SpaceName, Trust
+from fleetmem_contracts.fields import Confirm, Content, Identifier, Query, Reason, Screening, SpaceName, Trust
 from fleetmem_contracts.operations.base import Arguments, Operation, Result
 from fleetmem_contracts.operations.mail import About, Page, Paged, Stored
 from fleetmem_contracts.operations.reading import Degradation, Served
@@ -45,7 +45,7 @@ class DeprecateSkill(OfSkill):
 
 class RevokeSkill(DeprecateSkill):
     reason: Reason | None = None
-    confirm: bool = Field(False, description="Must be true, or nothing changes.")
+    confirm: Confirm = False
 
 
 class Withdrawn(Result):

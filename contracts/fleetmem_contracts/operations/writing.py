@@ -7,6 +7,7 @@ from pydantic import Field, SkipValidation
 from fleetmem_contracts.errors import Problem
 from fleetmem_contracts.events.memories import Status
 from fleetmem_contracts.fields import (
+    Confirm,
     Content,
     Kind,
     Limited,
@@ -92,7 +93,7 @@ class Forget(Arguments):
         description="retract: hidden, and can be restored. reject: also refused from now on. erase: destroyed.",
     )
     reason: Reason | None = None
-    confirm: bool = Field(False, description="Must be true, or nothing changes.")
+    confirm: Confirm = False
     branch: _InBranch = None
     idempotency_key: IdempotencyKey = None
 

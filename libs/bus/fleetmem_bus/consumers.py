@@ -14,7 +14,7 @@ from nats.js import JetStreamContext
 from opentelemetry.trace import SpanKind
 
 from fleetmem_bus.connection import cancellable
-from fleetmem_bus.streams import Record, Stream
+from fleetmem_bus.streams import NO_CONSUMER, Record, Stream
 from fleetmem_contracts.errors import FleetmemError
 from fleetmem_telemetry.metrics import Gauge, Timer
 from fleetmem_telemetry.tracing import Tracing
@@ -23,7 +23,6 @@ logger = logging.getLogger(__name__)
 
 _ACK_WAIT_SECONDS = 3
 """How soon a dead replica's messages go to another. A live one keeps its own by saying so."""
-_NO_CONSUMER = 10014
 _BATCHES = Timer("batches", "A consumer's attempts at a batch.", "stream", "consumer")
 _LAG = Gauge(
     "consumer_lag_seconds", "The age of the oldest message in a consumer's hands.", "stream", "consumer"
@@ -85,7 +84,7 @@ class Consumer:
         }
         # A restore makes it start where the backup's had come to, and NATS lets no update change that.
         info = await self.stream.request(
-            f"$JS.API.CONSUMER.INFO.{self.stream.name}.{self.name}", b"", _NO_CONSUMER
+            f"$JS.API.CONSUMER.INFO.{self.stream.name}.{self.name}", b"", NO_CONSUMER
         )
         if start := info.get("config", {}).get("opt_start_seq"):
             config |= {"deliver_policy": "by_start_sequence", "opt_start_seq": start}
@@ -159,4 +158,4 @@ class Consumer:
 
 
 async def delete_consumer(stream: Stream, name: str) -> None:
-    await stream.request(f"$JS.API.CONSUMER.DELETE.{stream.name}.{name}", b"", _NO_CONSUMER)
+    await stream.request(f"$JS.API.CONSUMER.DELETE.{stream.name}.{name}", b"", NO_CONSUMER)

@@ -53,10 +53,10 @@ async def ask(
     return reply.model_validate_json(message.data)
 
 
-async def answers(client: Client, service: str) -> bool:
+async def answers(client: Client, service: str, seconds: float = 1) -> bool:
     """Whether a replica of the service is up."""
     try:
-        await ask(client, service, "ping", Nothing(), Nothing, 1)
+        await ask(client, service, "ping", Nothing(), Nothing, seconds)
     except FleetmemError:
         return False
     return True

@@ -1,9 +1,10 @@
 """A tenant's rules in force. One read shows that the copy in this process is current."""
 
-from collections import OrderedDict
 from dataclasses import dataclass, field
 from datetime import datetime
 from functools import cache
+
+from cachetools import LRUCache
 
 from fleetmem_bus.log import Log
 from fleetmem_contracts import subjects
@@ -72,11 +73,9 @@ async def rulebook(log: Log, tenant: str) -> Rulebook:
         else:
             rules.pop(stored.state.key, None)
     kept[tenant] = current = Rulebook(tenant, last.seq, rules)
-    if len(kept) > _TENANTS_KEPT:
-        kept.popitem(last=False)
     return current
 
 
 @cache
-def _kept(_: Log) -> OrderedDict[str, Rulebook]:
-    return OrderedDict()
+def _kept(_: Log) -> LRUCache[str, Rulebook]:
+    return LRUCache(_TENANTS_KEPT)

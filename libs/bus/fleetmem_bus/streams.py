@@ -15,7 +15,7 @@ from fleetmem_telemetry.tracing import carrier
 
 _NO_MESSAGE = 10037
 _WRONG_SEQUENCE = 10071
-_NO_CONSUMER = 10014
+NO_CONSUMER = 10014
 _NOT_DELETED = (10043, 10057)
 _PAUSES = (0.1, 0.3, 0.6, 1.0)
 """Between attempts. With the attempts' own time, long enough for a leader election."""
@@ -68,7 +68,7 @@ class Stream:
 
     async def handled(self, consumer: str) -> int:
         """The sequence up to which a consumer has acknowledged everything."""
-        reply = await self.request(f"$JS.API.CONSUMER.INFO.{self.name}.{consumer}", b"", _NO_CONSUMER)
+        reply = await self.request(f"$JS.API.CONSUMER.INFO.{self.name}.{consumer}", b"", NO_CONSUMER)
         return 0 if "error" in reply else int(reply["ack_floor"]["stream_seq"])
 
     async def publish(self, subject: str, data: bytes, message_id: str) -> int:

@@ -11,7 +11,6 @@ from fleetmem_audit.paging import read_page, read_page_backwards
 from fleetmem_audit.recording import catch_up
 from fleetmem_audit.verification import verify
 from fleetmem_bus.streams import Stream
-from fleetmem_contracts.errors import FleetmemError
 from fleetmem_contracts.operations import audit
 from fleetmem_runtime.operations import Handler, Request
 
@@ -59,9 +58,7 @@ class Auditor:
     async def _settled(self, request: Request[_OfTenantT]) -> tuple[Chain, int]:
         """The chain asked for, and the sequence of LOG up to which it is complete."""
         caller, arguments = request.caller, request.arguments
-        tenant = arguments.tenant or caller.tenant
-        if tenant != caller.tenant and not caller.has("operator"):
-            raise FleetmemError("forbidden", "Only an operator may name another tenant. Omit `tenant`.")
+        tenant = caller.tenant_named(arguments.tenant)
         # Later pages do not wait: each page is itself a call, so a reader would chase its own records.
         if isinstance(arguments, audit.ExportAudit) and arguments.cursor:
             return self.chains.of(tenant), 0

@@ -16,9 +16,7 @@ _ERASURE_ID = re.compile(r"e_[0-9a-f]{24}")
 
 async def get_erasure(log: Log, notary: Notary, request: Request[GetErasure]) -> ErasureProgress:
     caller, given = request.caller, request.arguments
-    tenant = given.tenant or caller.tenant
-    if tenant != caller.tenant and not caller.has("operator"):
-        raise FleetmemError("forbidden", "Only an operator names another tenant.")
+    tenant = caller.tenant_named(given.tenant)
     is_id = _ERASURE_ID.fullmatch(given.erasure_id)
     stored = await log.last(Erasure, Erasure.subject(tenant, given.erasure_id)) if is_id else None
     if stored is None or not (caller.has("reviewer") or stored.state.requested_by == caller.principal):

@@ -14,8 +14,6 @@ from starlette.routing import Route
 from starlette.types import ASGIApp
 
 from fleetmem_bus.intake import Intake
-from fleetmem_bus.streams import Stream
-from fleetmem_contracts import subjects
 from fleetmem_contracts.errors import FleetmemError
 from fleetmem_contracts.limits import Limits
 from fleetmem_contracts.operations.health import CONSUMER_STATUS
@@ -52,7 +50,7 @@ async def serve(runtime: Runtime) -> AsyncIterator[None]:
     settings, sign_in = load(GatewaySettings), load(SignInSettings)
     tokens = _tokens(sign_in, settings.base_url, runtime.limits)
     resource = Resource(settings.base_url, settings.prefix, sign_in.oauth_issuer, sign_in.oauth_scopes)
-    recorder = Recorder(Stream(runtime.client, subjects.ACCESS))
+    recorder = Recorder(runtime.client)
     door = Door(runtime, recorder, settings.max_calls_in_flight, tokens)
     bodies = Bodies(runtime.limits, settings.max_body_seconds)
     mcp, health = McpEndpoint(door, bodies), Health(runtime.client)

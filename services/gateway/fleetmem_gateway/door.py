@@ -30,6 +30,15 @@ logger = logging.getLogger(__name__)
 ReadArguments = Callable[[], Awaitable[dict[str, Any]]]
 
 
+def given(arguments: dict[str, Any]) -> ReadArguments:
+    """For arguments that are at hand."""
+
+    async def read() -> dict[str, Any]:
+        return arguments
+
+    return read
+
+
 class Door:
     """Whatever it raises is a `FleetmemError` that has been recorded or counted."""
 

@@ -12,7 +12,7 @@ from fleetmem_contracts.callers import Caller
 from fleetmem_contracts.errors import FleetmemError
 from fleetmem_contracts.publishing import CloudEvent, Outcome, operation_of, read_event
 from fleetmem_gateway.bodies import Bodies
-from fleetmem_gateway.door import Door
+from fleetmem_gateway.door import Door, given
 from fleetmem_gateway.problems import problem_response
 from fleetmem_gateway.recorder import new_request_id
 
@@ -49,10 +49,6 @@ class Events:
         except FleetmemError as error:
             await self.door.record_malformed(caller, "", error.code)
             raise
-
-        async def arguments() -> dict[str, Any]:
-            return event.arguments()
-
         publisher = caller.model_copy(update={"origin": "published"})
         parent = request.headers.get("traceparent") or str(document.get("traceparent", ""))
-        return await self.door.call(publisher, operation.name, arguments, parent)
+        return await self.door.call(publisher, operation.name, given(event.arguments()), parent)

@@ -49,14 +49,10 @@ class Health:
         return EXPLANATIONS[health.trouble] if health.trouble else None
 
     async def _not_ready(self) -> list[str]:
-        checks = {name: self._answers(name) for name in _SERVICES}
+        checks = {name: rpc.answers(self._client, name, _SECONDS) for name in _SERVICES}
         checks |= {name: self._has_leader(name) for name in _STREAMS}
         passed = await asyncio.gather(*map(_passes, checks.values()))
         return [name for name, ok in zip(checks, passed, strict=True) if not ok]
-
-    async def _answers(self, service: str) -> bool:
-        await rpc.ask(self._client, service, "ping", Nothing(), Nothing, _SECONDS)
-        return True
 
     async def _has_leader(self, stream: str) -> bool:
         info = await Stream(self._client, stream).info()

@@ -16,7 +16,7 @@ from fleetmem_contracts.operations import registry
 from fleetmem_contracts.printing import literal
 from fleetmem_contracts.schemas.tools import tool
 from fleetmem_gateway import guide, mcp_resources
-from fleetmem_gateway.door import Door
+from fleetmem_gateway.door import Door, given
 
 EXCHANGE = "fleetmem.exchange"
 """Where a request's ASGI scope holds its `Exchange`."""
@@ -69,11 +69,7 @@ def tool_server(door: Door, limits: Limits) -> Server[Any]:
     async def perform(context: Context, name: str, arguments: dict[str, Any]) -> dict[str, Any]:
         exchange: Exchange = _request(context).scope[EXCHANGE]
         exchange.called = True
-
-        async def read() -> dict[str, Any]:
-            return arguments
-
-        return await door.call(exchange.caller, name, read, _traceparent(context))
+        return await door.call(exchange.caller, name, given(arguments), _traceparent(context))
 
     async def list_resources(
         context: Context, params: types.PaginatedRequestParams | None
@@ -113,8 +109,8 @@ def _request(context: Context) -> Request:
 
 
 def _traceparent(context: Context) -> str | None:
-    given = context.meta.get("traceparent") if context.meta else None
-    return given if isinstance(given, str) else _request(context).headers.get("traceparent")
+    sent = context.meta.get("traceparent") if context.meta else None
+    return sent if isinstance(sent, str) else _request(context).headers.get("traceparent")
 
 
 def _text(value: object) -> list[types.ContentBlock]:

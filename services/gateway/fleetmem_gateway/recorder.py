@@ -8,7 +8,9 @@ from collections.abc import Iterable
 from datetime import UTC, datetime
 from typing import NamedTuple
 
-from fleetmem_bus.streams import Stream
+from nats.aio.client import Client
+
+from fleetmem_bus.access import record_access
 from fleetmem_contracts import subjects
 from fleetmem_contracts.callers import Caller
 from fleetmem_contracts.errors import FleetmemError
@@ -58,15 +60,15 @@ def new_request_id() -> str:
 
 
 class Recorder:
-    def __init__(self, access: Stream) -> None:
-        self._access = access
+    def __init__(self, client: Client) -> None:
+        self._client = client
         self._counts: Counter[tuple[Visit, str]] = Counter()
         self._held: dict[str, AccessRecord] = {}
 
     async def write(self, record: AccessRecord) -> None:
         """Returns once the record is durable. Otherwise raises `unavailable`, and holds it for later."""
         try:
-            await self._publish(record)
+            await record_access(self._client, record)
         except BaseException:
             self.hold(record)
             raise
@@ -108,7 +110,7 @@ class Recorder:
     async def _send_held(self) -> bool:
         async def send(record: AccessRecord) -> bool:
             try:
-                await self._publish(record)
+                await record_access(self._client, record)
             except FleetmemError:
                 return False
             del self._held[record.request_id]
@@ -118,7 +120,3 @@ class Recorder:
             return True
         logger.warning("Access records are waiting for their stream", extra={"records": len(self._held)})
         return False
-
-    async def _publish(self, record: AccessRecord) -> None:
-        subject = subjects.of_stream(subjects.ACCESS, record.tenant)
-        await self._access.publish(subject, record.model_dump_json().encode(), record.request_id)

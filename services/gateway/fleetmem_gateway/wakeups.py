@@ -9,7 +9,7 @@ from starlette.types import Receive, Scope, Send
 
 from fleetmem_contracts.errors import FleetmemError
 from fleetmem_contracts.operations.wakeups import WAIT_FOR_WAKEUPS
-from fleetmem_gateway.door import Door
+from fleetmem_gateway.door import Door, given
 from fleetmem_gateway.problems import problem_response
 
 _HEADERS = [(b"content-type", b"text/event-stream"), (b"x-accel-buffering", b"no")]
@@ -49,13 +49,13 @@ class WakeUpStream:
         await write(last, more=False)
 
     async def _wait(self, request: Request, cursor: str | None, seconds: float) -> dict[str, Any]:
-        async def read() -> dict[str, Any]:
-            return {
+        read = given(
+            {
                 "subscription": request.path_params["subscription"],
                 "cursor": cursor,
                 "wait_seconds": seconds,
             }
-
+        )
         name = WAIT_FOR_WAKEUPS.name
         async with self.door.admit(request.headers.get("authorization", ""), name) as caller:
             return await self.door.call(caller, name, read, request.headers.get("traceparent"))

@@ -5,12 +5,11 @@ from collections.abc import Callable
 from typing import Any
 
 from fleetmem_bus.memories import Loaded, Memories
-from fleetmem_contracts import subjects
-from fleetmem_contracts.events.memories import Link, Memory
+from fleetmem_contracts.events.memories import Link, Memory, Status
 from fleetmem_ingest.claims import Claimant
 from fleetmem_ingest.domain import branches, links, memories
 from fleetmem_ingest.domain.changes import Change
-from fleetmem_ingest.journal import Journal, retrying
+from fleetmem_ingest.journal import Journal, now, retrying
 from fleetmem_ingest.shadows import Shadows
 from fleetmem_runtime.operations import Request
 from fleetmem_runtime.reach import Reach, unknown_memory
@@ -44,6 +43,9 @@ class Editor:
 
     async def standing(self, memory: Memory) -> Standing:
         return await Standings(self._runtime, self.caller.tenant).of(memory)
+
+    async def status(self, memory: Memory) -> Status:
+        return await self.memories.status(self.caller.tenant, memory, now())
 
     async def retract(self, memory: Memory, reason: str | None, branch: str | None) -> Memory:
         """In a branch that inherits it, it is only hidden there."""
@@ -83,7 +85,7 @@ class Editor:
                 await claimant.claim(loaded.seq, change is not None)
             if change is None:
                 return loaded.memory
-            await self.journal.append(self._subject(identity), change, loaded.seq)
+            await self.journal.append(Memory.subject(self.caller.tenant, identity), change, loaded.seq)
             return change.state
 
         return await retrying(attempt)
@@ -99,8 +101,3 @@ class Editor:
 
     async def _load(self, identity: str) -> Loaded:
         return await self.memories.load(self.caller.tenant, identity)
-
-    def _subject(self, identity: str) -> str:
-        subject = subjects.memory(self.caller.tenant, identity)
-        assert subject is not None
-        return subject

@@ -6,9 +6,7 @@ from dataclasses import dataclass
 from functools import partial
 
 from fleetmem_bus.rules import Rulebook, rulebook
-from fleetmem_contracts import subjects
 from fleetmem_contracts.errors import FleetmemError
-from fleetmem_contracts.events.erasures import Derivation
 from fleetmem_contracts.events.memories import Memory
 from fleetmem_contracts.events.rooms import Room
 from fleetmem_contracts.events.spaces import Space
@@ -153,14 +151,12 @@ class Writer(Editor):
         change = Change("recorded", memory.replace(status="pending") if memory.supersedes else memory)
         # A merged copy keeps its original's `recorded_at`, but becomes known here only now.
         time = now() if memory.sources else memory.recorded_at
-        seq = await self.journal.append(self._subject(memory.id), change, expected, time)
+        seq = await self.journal.append(Memory.subject(self.caller.tenant, memory.id), change, expected, time)
         return memory.replace(body_seq=seq)
 
     async def _derive(self, source: str, memory: Memory) -> None:
         """The edge goes first. So either an erasure of the source finds the edge, or this finds the erasure."""
-        subject = subjects.aggregate(Derivation.aggregate, self.caller.tenant, source, memory.id)
-        edge = Derivation(source=source, derived=memory.id, owner=memory.space.owner)
-        await self.journal.ensure(subject, Change("noted", edge))
+        await self.journal.note_derivation(self.caller.tenant, source, memory)
         present = (await self._load(source)).memory
         if present is None or present.takes_along(memory):
             raise FleetmemError(
@@ -176,7 +172,7 @@ class Writer(Editor):
         confirmed = Change("confirmed", successor)
         await self.journal.change(
             Memory,
-            self._subject(successor.id),
+            Memory.subject(self.caller.tenant, successor.id),
             lambda last: confirmed if last and last.status == "pending" else None,
         )
 

@@ -31,6 +31,11 @@ class StageFailed(Exception):
         super().__init__(stage, reason)
         self.degradation = Degradation(stage=stage, reason=reason)
 
+    def as_outage(self) -> FleetmemError:
+        """For a read that cannot do without the stage."""
+        stage, reason = self.degradation.stage, self.degradation.reason
+        return FleetmemError("unavailable", f"The {stage} index failed. {reason}")
+
 
 @dataclass
 class _Serving:

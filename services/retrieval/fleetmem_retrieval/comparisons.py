@@ -1,7 +1,8 @@
 """What ingest asks while it writes. The answers are ids, so no text leaves."""
 
 import asyncio
-from collections import OrderedDict
+
+from cachetools import LRUCache
 
 from fleetmem_bus.memories import Memories
 from fleetmem_bus.rpc import Responder
@@ -26,7 +27,7 @@ class Comparisons:
     def __init__(self, context: Context) -> None:
         self._context = context
         self._memories = Memories(context.runtime.log)
-        self._vectors: OrderedDict[str, Vectors | None] = OrderedDict()
+        self._vectors: LRUCache[str, Vectors | None] = LRUCache(_VECTORS_KEPT)
 
     def responders(self) -> dict[str, Responder]:
         return {"rejected_like": self.rejected_like, "near_matches": self.near_matches}
@@ -53,7 +54,7 @@ class Comparisons:
             weighted = dict(zip(vocabulary.terms(asked.space, terms), terms.values(), strict=True))
             matches = await reading.ask(reading.index.search(weighted, where, _NEAR_MATCHES + 1))
         except StageFailed as failure:
-            raise FleetmemError("unavailable", failure.degradation.reason) from None
+            raise failure.as_outage() from None
         likely = (
             each for each in matches if each.id != asked.id and is_worth_loading(len(each.terms), len(terms))
         )
@@ -73,8 +74,6 @@ class Comparisons:
             if identity not in self._vectors:
                 text = await self._text(asked.caller.tenant, identity)
                 self._vectors[identity] = None if text is None else await self._embed(text)
-                if len(self._vectors) > _VECTORS_KEPT:
-                    self._vectors.popitem(last=False)
             if (theirs := self._vectors.get(identity)) is not None and float(vector @ theirs) >= least:
                 text = await self._text(asked.caller.tenant, identity)
                 if text is not None and not is_correction(asked.text, text):

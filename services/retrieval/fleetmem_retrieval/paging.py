@@ -4,7 +4,6 @@ import asyncio
 from collections.abc import Awaitable, Callable, Sequence
 from dataclasses import dataclass, replace
 
-from fleetmem_contracts.errors import FleetmemError
 from fleetmem_contracts.fields import position
 from fleetmem_contracts.operations.reading import Degradation
 from fleetmem_index.ports import Filter, LexicalIndex, Match
@@ -61,9 +60,7 @@ async def newest(
             if len(matches) <= limit:
                 return Page(memories, None, reading.lag)
     except StageFailed as failure:
-        raise FleetmemError(
-            "unavailable", f"The keyword index failed. {failure.degradation.reason}"
-        ) from None
+        raise failure.as_outage() from None
 
 
 async def _older(

@@ -1,8 +1,9 @@
 """Memories' usefulness, read from the log and kept. A tenant that gives no feedback pays almost nothing."""
 
-from collections import OrderedDict
 from collections.abc import Iterable
 from dataclasses import dataclass
+
+from cachetools import LRUCache
 
 from fleetmem_bus.log import Log, decode
 from fleetmem_bus.scan import scan
@@ -37,7 +38,7 @@ class Ratings:
 class RatingsCache:
     def __init__(self, log: Log) -> None:
         self._log = log
-        self._tenants: OrderedDict[str, Ratings] = OrderedDict()
+        self._tenants: LRUCache[str, Ratings] = LRUCache(_TENANTS_KEPT)
 
     async def current(self, tenant: str, head: int) -> Ratings:
         """With all feedback up to the sequence `head`."""
@@ -51,7 +52,4 @@ class RatingsCache:
             ratings.note(record.seq, decode(Usefulness, record).state)
         ratings.seen = max(ratings.seen, head)
         self._tenants[tenant] = ratings
-        self._tenants.move_to_end(tenant)
-        if len(self._tenants) > _TENANTS_KEPT:
-            self._tenants.popitem(last=False)
         return ratings

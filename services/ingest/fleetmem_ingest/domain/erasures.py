@@ -7,6 +7,7 @@ from fleetmem_contracts.errors import FleetmemError
 from fleetmem_contracts.events.erasures import Derivation, Erasure
 from fleetmem_contracts.events.memories import Memory
 from fleetmem_contracts.events.spaces import Space
+from fleetmem_contracts.fields import check_confirmed
 from fleetmem_contracts.ids import space_of
 from fleetmem_contracts.operations.erasure import EraseMemories
 from fleetmem_ingest.domain.changes import Change
@@ -27,8 +28,7 @@ def check(caller: Caller, given: EraseMemories, *, of_room: bool) -> None:
         raise FleetmemError(
             "forbidden", "Only a reviewer erases beyond their private spaces. Name one as space."
         )
-    if not (given.confirm or given.dry_run):
-        raise FleetmemError("confirm_required", "Nothing was changed. Call again with confirm: true.")
+    check_confirmed(given.confirm or given.dry_run)
 
 
 def erase(

@@ -7,7 +7,6 @@ from cryptography.hazmat.primitives.asymmetric.ed25519 import Ed25519PublicKey
 
 from fleetmem_contracts.callers import Caller
 from fleetmem_contracts.errors import FleetmemError
-from fleetmem_contracts.events.memories import Memory
 from fleetmem_contracts.events.skills import SigningKey, SkillVersion
 from fleetmem_contracts.operations.skills import MAX_VERSIONS, PublishSkill
 from fleetmem_contracts.operations.writing import Remember
@@ -69,14 +68,6 @@ def check_signature(
 def deprecate(version: SkillVersion | None) -> Change[SkillVersion] | None:
     return (
         Change("deprecated", version.replace(deprecated=True)) if version and not version.deprecated else None
-    )
-
-
-def revoke(memory: Memory, reason: str | None) -> Change[Memory] | None:
-    return (
-        None
-        if memory.is_forgotten
-        else Change("retracted", memory.replace(status="retracted", reason=reason))
     )
 
 

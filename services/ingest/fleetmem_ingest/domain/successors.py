@@ -10,7 +10,3 @@ def redacted(old: Memory, screened: ScreenedValue) -> Memory:
     reason = changed.pop("reason", old.reason)
     body = Body.model_validate(dict(old.text) | changed)
     return old.replace(body=body, reason=reason, supersedes=old.id, links=[], earlier=0, body_seq=0)
-
-
-def quarantined(memory: Memory, rule: str | None) -> Memory:
-    return memory.replace(trust="quarantined", doubt=rule) if rule else memory

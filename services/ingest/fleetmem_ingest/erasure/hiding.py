@@ -15,7 +15,7 @@ from fleetmem_contracts.events.spaces import Space
 from fleetmem_ingest.domain import erasures
 from fleetmem_ingest.domain.changes import Change
 from fleetmem_ingest.erasure.selection import selected, tombstones
-from fleetmem_ingest.journal import Journal, now, retrying
+from fleetmem_ingest.journal import Journal, now
 from fleetmem_runtime.runtime import Runtime
 
 T = TypeVar("T")
@@ -87,18 +87,14 @@ class Job:
         self._reported = time.monotonic()
 
     async def _hide(self, identity: str, edge: Derivation | None = None) -> None:
-        subject = subjects.memory(self.tenant, identity) or ""
-
-        async def attempt() -> None:
-            last = await self.runtime.log.last(Memory, subject)
-            if change := erasures.erase(last.state if last else None, identity, edge, self.erasure):
-                await self.journal.append(subject, change, last.seq if last else 0)
-
+        subject = Memory.subject(self.tenant, identity)
         # Text that was written again after this erasure had hidden it is a new memory.
         async for stored in self.runtime.log.back_from(await self.runtime.log.last(Memory, subject)):
             if stored.state.erasure == self.erasure.id:
                 return
-        await retrying(attempt)
+        await self.journal.changes(
+            Memory, subject, lambda it: erasures.erase(it, identity, edge, self.erasure)
+        )
 
     async def _hide_names(self) -> None:
         for subject in await space_subjects(self.runtime, self.tenant, self.erasure):

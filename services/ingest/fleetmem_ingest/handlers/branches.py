@@ -10,7 +10,7 @@ from fleetmem_contracts.errors import FleetmemError
 from fleetmem_contracts.events.branches import Branch
 from fleetmem_contracts.events.memories import Memory
 from fleetmem_contracts.events.spaces import Space
-from fleetmem_contracts.fields import position
+from fleetmem_contracts.fields import check_confirmed, position
 from fleetmem_contracts.operations import branches as operations
 from fleetmem_contracts.operations.branches import DropBranch, Dropped, Forked, ForkSpace, MergeBranch, Merged
 from fleetmem_ingest.domain import branches, memories, rooms
@@ -61,8 +61,7 @@ async def drop_branch(runtime: Runtime, request: Request[DropBranch]) -> Dropped
     writer, caller = Writer(runtime, request), request.caller
     space = await _managed(writer, request.arguments.space)
     await open_branch(runtime.log, caller.tenant, space)
-    if not request.arguments.confirm:
-        raise FleetmemError("confirm_required", "Nothing was changed. Call again with confirm: true.")
+    check_confirmed(request.arguments.confirm)
     retracted = 0
     for subject in await _subjects(runtime, caller.tenant, space):
         memory = (await writer.memories.load(caller.tenant, subjects.memory_in(subject))).memory

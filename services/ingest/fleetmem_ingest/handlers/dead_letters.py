@@ -9,6 +9,7 @@ from fleetmem_bus import rpc
 from fleetmem_bus.dead_letters import REPLAY, DeadLetters
 from fleetmem_contracts.dead_letters import DeadLetter
 from fleetmem_contracts.errors import FleetmemError
+from fleetmem_contracts.fields import check_confirmed
 from fleetmem_contracts.hooks import HookHit
 from fleetmem_contracts.messages import Nothing
 from fleetmem_contracts.operations.dead_letters import (
@@ -105,8 +106,7 @@ async def drop_dead_letters(letters: DeadLetters, request: Request[DropDeadLette
     tenant, given = request.caller.tenant, request.arguments
     if bool(given.ids) == given.all:
         raise FleetmemError("invalid", "ids: give either ids or all: true.")
-    if not given.confirm:
-        raise FleetmemError("confirm_required", "Nothing was changed. Call again with confirm: true.")
+    check_confirmed(given.confirm)
     if given.all:
         return Dropped(dropped=await letters.erase(tenant))
     own = [letter_id for letter_id in set(given.ids) if await letters.get(tenant, letter_id)]

@@ -13,6 +13,7 @@ from fleetmem_contracts.callers import Caller
 from fleetmem_contracts.errors import FleetmemError
 from fleetmem_contracts.events.extractions import Extraction
 from fleetmem_contracts.extraction import REPORT_EXTRACTION, Report
+from fleetmem_contracts.fields import position
 from fleetmem_contracts.operations.conversations import (
     GET_EXTRACTION,
     LIST_EXTRACTIONS,
@@ -32,7 +33,6 @@ from fleetmem_runtime.reach import Reach
 from fleetmem_runtime.runtime import Runtime
 
 _JOB_ID = re.compile(r"j_[0-9a-f]{24}")
-_CURSOR = re.compile(r"[0-9]{1,18}")
 _EXAMINED_FOR_A_PAGE = 1_000
 
 
@@ -51,11 +51,11 @@ async def get(runtime: Runtime, request: Request[OneJob]) -> Job:
 
 async def listing(runtime: Runtime, request: Request[ListExtractions]) -> Jobs:
     given, caller = request.arguments, request.caller
-    if given.cursor and not _CURSOR.fullmatch(given.cursor):
-        raise FleetmemError("invalid", "cursor: must be the next_cursor of a page.")
     jobs: list[Job] = []
     examined = 0
-    async with aclosing(scan(runtime.log.stream, _subject(caller, "*"), int(given.cursor or 0))) as records:
+    async with aclosing(
+        scan(runtime.log.stream, _subject(caller, "*"), position(given.cursor) or 0)
+    ) as records:
         async for record in records:
             if (first := decode(Extraction, record)).event.verb != "requested":
                 continue

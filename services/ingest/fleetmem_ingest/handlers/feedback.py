@@ -1,7 +1,6 @@
 """Feedback, and taking it back."""
 
 import asyncio
-from collections.abc import Callable
 from functools import partial
 from typing import Any
 
@@ -16,14 +15,12 @@ from fleetmem_contracts.operations.feedback import (
     Undone,
 )
 from fleetmem_ingest.domain import usefulness
-from fleetmem_ingest.domain.changes import Change
-from fleetmem_ingest.journal import Journal, retrying
+from fleetmem_ingest.journal import Journal
 from fleetmem_runtime.operations import Handler, Request
 from fleetmem_runtime.reach import Reach
 from fleetmem_runtime.runtime import Runtime
 from fleetmem_runtime.standing import Standings
 
-Decide = Callable[[Usefulness | None], Change[Usefulness] | None]
 _AT_ONCE = 32
 
 
@@ -49,29 +46,17 @@ async def feedback(runtime: Runtime, request: Request[Feedback]) -> Applied:
             recall=recall,
             outcome=given.outcome,
         )
-        return await _change(journal, Usefulness.subject(caller.tenant, identity), decide)
+        return await journal.changes(Usefulness, Usefulness.subject(caller.tenant, identity), decide)
 
     served = {identity for identity in given.ids if recall.served(runtime.hasher, identity)}
     return Applied(applied=sum(await asyncio.gather(*map(report, served))))
 
 
 async def undo(runtime: Runtime, request: Request[UndoFeedback]) -> Undone:
-    journal, decide = (
-        Journal.of(runtime.log, request),
-        partial(usefulness.undo, principal=request.arguments.principal),
-    )
+    journal = Journal.of(runtime.log, request)
+    decide = partial(usefulness.undo, principal=request.arguments.principal)
     names, undone = await runtime.log.stream.subjects(Usefulness.subject(request.caller.tenant, "*")), 0
     for start in range(0, len(names), _AT_ONCE):
         batch = names[start : start + _AT_ONCE]
-        undone += sum(await asyncio.gather(*(_change(journal, name, decide) for name in batch)))
+        undone += sum(await asyncio.gather(*(journal.changes(Usefulness, name, decide) for name in batch)))
     return Undone(undone=undone)
-
-
-async def _change(journal: Journal, subject: str, decide: Decide) -> bool:
-    async def attempt() -> bool:
-        stored = await journal.log.last(Usefulness, subject)
-        if change := decide(stored.state if stored else None):
-            await journal.append(subject, change, stored.seq if stored else 0)
-        return change is not None
-
-    return await retrying(attempt)

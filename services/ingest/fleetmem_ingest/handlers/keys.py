@@ -3,6 +3,7 @@
 from functools import partial
 from typing import Any
 
+from fleetmem_bus.keys import working_key
 from fleetmem_contracts.credentials import KEY_ID, Credential
 from fleetmem_contracts.events.keys import Key
 from fleetmem_contracts.events.rooms import Member, Room
@@ -28,7 +29,7 @@ def handlers(runtime: Runtime) -> list[Handler[Any, Any]]:
 
 async def create_key(runtime: Runtime, request: Request[CreateKey]) -> CreatedKey:
     caller, given, journal = request.caller, request.arguments, Journal.of(runtime.log, request)
-    credential = Credential.generate(given.tenant or caller.tenant)
+    credential = Credential.generate(caller.tenant_named(given.tenant))
     granted = list(dict.fromkeys(room_name(name, runtime.limits) for name in given.rooms))
     change = keys.create(caller, given, granted, credential, now())
     tenant = credential.tenant
@@ -43,10 +44,9 @@ async def delegate_key(runtime: Runtime, request: Request[DelegateKey]) -> Creat
     caller, reach = request.caller, Reach(runtime, request.caller)
     for name in request.arguments.spaces or ():
         await reach.space(name)
-    is_key = KEY_ID.fullmatch(caller.key_id or "")
-    parent = await runtime.log.last(Key, Key.subject(caller.tenant, is_key[0])) if is_key else None
+    parent = await working_key(runtime.log, caller.tenant, caller.key_id or "")
     credential = Credential.generate(caller.tenant)
-    change = keys.delegate(parent.state if parent else None, request.arguments, credential, now())
+    change = keys.delegate(parent, request.arguments, credential, now())
     return await _issue(Journal.of(runtime.log, request), credential, change)
 
 

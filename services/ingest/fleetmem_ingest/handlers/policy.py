@@ -6,6 +6,7 @@ from typing import Any
 from fleetmem_bus.log import Stored
 from fleetmem_contracts.errors import FleetmemError
 from fleetmem_contracts.events.policies import Policy
+from fleetmem_contracts.fields import check_confirmed
 from fleetmem_contracts.operations.policy import (
     APPLY_POLICY,
     GET_POLICY,
@@ -72,8 +73,7 @@ async def preview_policy(runtime: Runtime, request: Request[PreviewPolicy]) -> S
 
 async def apply_policy(runtime: Runtime, request: Request[ApplyPolicy]) -> Swept:
     tenant, given = request.caller.tenant, request.arguments
-    if not given.confirm:
-        raise FleetmemError("confirm_required", "Nothing was changed. Call again with confirm: true.")
+    check_confirmed(given.confirm)
     examiner = Examiner(runtime, tenant, await policy_of(runtime.log, tenant))
     return await sweep(examiner, given, Remedy(examiner, Journal.of(runtime.log, request)))
 

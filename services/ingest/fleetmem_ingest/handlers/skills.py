@@ -4,9 +4,9 @@ from functools import partial
 from typing import Any
 
 from fleetmem_bus.skills import Versions, unknown_skill
-from fleetmem_contracts.errors import FleetmemError
 from fleetmem_contracts.events.skills import SigningKey, SkillVersion
 from fleetmem_contracts.events.spaces import Space
+from fleetmem_contracts.fields import check_confirmed
 from fleetmem_contracts.operations import skills as operations
 from fleetmem_contracts.operations.skills import (
     DeprecateSkill,
@@ -19,7 +19,7 @@ from fleetmem_contracts.operations.skills import (
     Withdrawn,
 )
 from fleetmem_contracts.operations.writing import Remembered
-from fleetmem_ingest.domain import skills
+from fleetmem_ingest.domain import memories, skills
 from fleetmem_ingest.domain.changes import Change
 from fleetmem_ingest.journal import Journal, retrying
 from fleetmem_ingest.writer import Writer
@@ -82,10 +82,9 @@ async def deprecate_skill(runtime: Runtime, request: Request[DeprecateSkill]) ->
 async def revoke_skill(runtime: Runtime, request: Request[RevokeSkill]) -> Withdrawn:
     writer, given = Writer(runtime, request), request.arguments
     _, chosen = await _chosen(runtime, writer, given)
-    if not given.confirm:
-        raise FleetmemError("confirm_required", "Nothing was changed. Call again with confirm: true.")
+    check_confirmed(given.confirm)
     for version in chosen:
-        await writer.change(version.memory, partial(skills.revoke, reason=given.reason))
+        await writer.change(version.memory, partial(memories.withdraw, reason=given.reason))
     return Withdrawn(status="revoked", versions=[version.number for version in chosen])
 
 

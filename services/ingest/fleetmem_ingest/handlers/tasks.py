@@ -24,7 +24,6 @@ from fleetmem_ingest.journal import now, retrying
 from fleetmem_ingest.writer import Writer
 from fleetmem_runtime.operations import Handler, Request
 from fleetmem_runtime.runtime import Runtime
-from fleetmem_runtime.standing import Standings
 
 
 def handlers(runtime: Runtime) -> list[Handler[Any, Any]]:
@@ -68,7 +67,7 @@ async def _move(
     if description.space.purpose != "tasks":
         raise unknown_task()
     subject = Task.subject(tenant, description.author, description.id)
-    standing = await Standings(runtime, tenant).of(description)
+    standing = await writer.standing(description)
     note: Remembered | None = None
 
     async def attempt() -> Task:

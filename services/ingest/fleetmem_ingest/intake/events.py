@@ -13,10 +13,9 @@ from typing import Any, TypeVar
 
 from opentelemetry.trace import SpanKind
 
+from fleetmem_bus.access import record_access
 from fleetmem_bus.dead_letters import DeadLetters
 from fleetmem_bus.intake import EXTRACTED, Intake, Raw
-from fleetmem_bus.streams import Stream
-from fleetmem_contracts import subjects
 from fleetmem_contracts.callers import Caller
 from fleetmem_contracts.credentials import KEY_ID
 from fleetmem_contracts.dead_letters import DeadLetter
@@ -175,9 +174,7 @@ class Events:
             outcome=error.code,
             trace_id=current_trace_id(),
         )
-        await Stream(self._runtime.client, subjects.ACCESS).publish(
-            subjects.of_stream(subjects.ACCESS, caller.tenant), record.model_dump_json().encode(), request_id
-        )
+        await record_access(self._runtime.client, record)
 
     async def _keep(
         self, caller: Caller, request_id: str, raw: Raw, reading: _Reading, reason: Problem

@@ -4,11 +4,9 @@ from functools import partial
 
 from fleetmem_bus.memories import Memories
 from fleetmem_bus.rules import rulebook
-from fleetmem_contracts import subjects
-from fleetmem_contracts.events.erasures import Derivation
 from fleetmem_contracts.events.memories import Memory
 from fleetmem_contracts.ids import memory_id, text_id
-from fleetmem_ingest.domain import successors
+from fleetmem_ingest.domain import drafts, successors
 from fleetmem_ingest.domain.changes import Change
 from fleetmem_ingest.erasure.hiding import Job, planned
 from fleetmem_ingest.journal import Journal, retrying
@@ -36,12 +34,12 @@ class Remedy:
         return successor
 
     async def _attempt(self, identity: str, written: list[str]) -> str | None:
-        subject = self._subject(identity)
+        subject = Memory.subject(self._tenant, identity)
         if (case := await self._examiner.case(subject)) is None:
             return None
         old = case.loaded.memory
         if old and not case.redact:
-            change = Change("quarantined", successors.quarantined(old, case.quarantine))
+            change = Change("quarantined", drafts.doubted(old, case.quarantine))
             await self._journal.append(subject, change, case.loaded.seq)
             return None
         successor = await self._succeed(case, old, written) if old else None
@@ -51,23 +49,19 @@ class Remedy:
     async def _succeed(self, case: Case, old: Memory, written: list[str]) -> str:
         """As in a revision, the append on the old memory is the commit: a forget that came first is not lost."""
         assert case.present is not None
-        new = successors.quarantined(successors.redacted(old, case.present), case.quarantine)
+        new = drafts.doubted(successors.redacted(old, case.present), case.quarantine)
         identity, last_seq = await self._place(old, new)
-        new, subject = new.replace(id=identity), self._subject(identity)
+        new, subject = new.replace(id=identity), Memory.subject(self._tenant, identity)
         await self._carry_rejections(old, new)
         if old.superseded_by != identity:
             for source in new.sources:
-                edge = Derivation(source=source, derived=identity, owner=new.space.owner)
-                await self._journal.ensure(
-                    subjects.aggregate(Derivation.aggregate, self._tenant, source, identity),
-                    Change("noted", edge),
-                )
+                await self._journal.note_derivation(self._tenant, source, new)
             # Should another sweep commit first, this one is passed over for the event before it.
             state = new if new.is_forgotten else new.replace(status="pending", earlier=last_seq)
             await self._journal.append(subject, Change("recorded", state), last_seq)
             written.append(identity)
             change = Change("superseded", old.replace(superseded_by=identity, valid_until=old.valid_from))
-            await self._journal.append(self._subject(old.id), change, case.loaded.seq)
+            await self._journal.append(Memory.subject(self._tenant, old.id), change, case.loaded.seq)
         await self._link(old, identity)
         return identity
 
@@ -77,10 +71,10 @@ class Remedy:
             memory_id, self._runtime.hasher, old.space.id, old.kind, new.text.about, new.text.content
         )
         identity = name(old.id if old.kind == "message" else "")
-        last = await self._runtime.log.last(Memory, self._subject(identity))
+        last = await self._runtime.log.last(Memory, Memory.subject(self._tenant, identity))
         if last and last.state.supersedes != old.id and old.superseded_by != identity:
             identity = name(f"redacted {old.id} {old.body_seq}")
-            last = await self._runtime.log.last(Memory, self._subject(identity))
+            last = await self._runtime.log.last(Memory, Memory.subject(self._tenant, identity))
         return identity, last.seq if last else 0
 
     async def _carry_rejections(self, old: Memory, new: Memory) -> None:
@@ -107,14 +101,11 @@ class Remedy:
         if (memory := loaded.memory) and loaded.stored and memory.status != "erased":
             amended = memory.replace(**links)
             if amended != memory or loaded.stored.state.status == "pending":
-                await self._journal.append(self._subject(identity), Change(verb, amended), loaded.seq)
+                await self._journal.append(
+                    Memory.subject(self._tenant, identity), Change(verb, amended), loaded.seq
+                )
         return memory
 
     async def _erase(self, identity: str) -> None:
         erasure = await planned(self._runtime, self._journal.actor, memory=identity)
         await Job(self._runtime, self._journal, self._tenant, erasure).start()
-
-    def _subject(self, identity: str) -> str:
-        subject = subjects.memory(self._tenant, identity)
-        assert subject is not None
-        return subject

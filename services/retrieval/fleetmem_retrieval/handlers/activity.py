@@ -4,7 +4,6 @@ from datetime import UTC, datetime, time, timedelta
 from functools import partial
 from typing import Any, get_args
 
-from fleetmem_contracts.errors import FleetmemError
 from fleetmem_contracts.fields import Kind
 from fleetmem_contracts.operations.health import MEMORY_ACTIVITY, Activity, Day, MemoryActivity
 from fleetmem_contracts.operations.reading import Filters
@@ -36,7 +35,5 @@ async def activity(context: Context, request: Request[MemoryActivity]) -> Activi
             days.append(Day(day=day, memories=await count(Filters(since=since, until=until), "ever")))
         kinds = {kind: await count(Filters(kinds=[kind]), "active") for kind in get_args(Kind)}
     except StageFailed as failure:
-        raise FleetmemError(
-            "unavailable", f"The keyword index failed. {failure.degradation.reason}"
-        ) from None
+        raise failure.as_outage() from None
     return Activity(days=days, kinds={kind: n for kind, n in kinds.items() if n}, degraded=reading.lag)

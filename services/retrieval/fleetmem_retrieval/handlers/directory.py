@@ -4,7 +4,6 @@ from functools import partial
 from typing import Any
 
 from fleetmem_bus.log import Log
-from fleetmem_contracts import subjects
 from fleetmem_contracts.errors import FleetmemError
 from fleetmem_contracts.events.keys import Key
 from fleetmem_contracts.events.rooms import Member, Room
@@ -74,9 +73,7 @@ async def list_members(runtime: Runtime, request: Request[ListMembers]) -> Membe
 
 async def list_keys(runtime: Runtime, request: Request[ListKeys]) -> Keys:
     caller, given = request.caller, request.arguments
-    if given.tenant not in (None, caller.tenant) and not caller.has("operator"):
-        raise FleetmemError("forbidden", "Only an operator lists another tenant's keys.")
-    pattern = subjects.aggregate(Key.aggregate, given.tenant or caller.tenant, "*")
+    pattern = Key.subject(caller.tenant_named(given.tenant), "*")
     names, after = await _page(runtime.log, pattern, given.after, given.limit)
     keys = [KeyView.model_validate(dict(stored.state)) for stored in await runtime.log.each(Key, names)]
     return Keys(keys=keys, next_after=after)
