@@ -28,3 +28,20 @@ def test_feedback_counts_once_and_only_for_what_this_caller_was_served(fleet, me
     assert colleague.refused("feedback", **given)["code"] == "invalid"
     for forged in ("", "é", "0" + given["recall_id"], given["recall_id"][:-3]):
         assert member.refused("feedback", **given | {"recall_id": forged})["code"] == "invalid"
+
+
+def report(agent, outcomes):
+    recall_id = agent.recall(query=QUERY)["recall_id"]
+    for memory, outcome in outcomes.items():
+        assert agent.feedback(recall_id=recall_id, ids=[memory], outcome=outcome)["applied"] == 1
+
+
+def test_reports_swap_a_near_tie_lift_nothing_irrelevant_and_can_be_undone(fleet, member):
+    first, second, lunch = ranked(member)
+    for _ in range(3):
+        report(member, {first: -1, second: 1, lunch: 1})
+    assert ranked(member) == [second, first, lunch]
+    assert (
+        fleet.agent(member.tenant, role="reviewer").undo_feedback(principal=member.principal)["undone"] == 3
+    )
+    assert ranked(member) == [first, second, lunch]

@@ -1,5 +1,7 @@
 """What agents have reported of a memory's use."""
 
+from statistics import fmean
+
 from pydantic import BaseModel
 
 from fleetmem_contracts import subjects
@@ -27,9 +29,13 @@ class Usefulness(State):
 
     @property
     def value(self) -> float:
-        """From -1 to 1: the mean opinion, drawn toward 0 while there are few."""
-        values = [opinion.value for opinion in self.opinions.values() if opinion.value]
-        return sum(values) / (len(values) + 0.5)
+        """From -1 to 1: the mean of the middle half of the opinions, drawn toward 0 while there are few.
+
+        So up to a quarter of those who report cannot pull it beyond what the others say.
+        """
+        values = sorted(opinion.value for opinion in self.opinions.values() if opinion.value)
+        count, trimmed = len(values), len(values) // 4
+        return fmean(values[trimmed : count - trimmed]) * count / (count + 0.5) if values else 0.0
 
     @classmethod
     def subject(cls, tenant: str, memory: str) -> str:

@@ -9,6 +9,7 @@ from fleetmem_contracts.callers import Caller
 from fleetmem_contracts.errors import FleetmemError
 from fleetmem_contracts.events.erasures import Erasure
 from fleetmem_contracts.events.spaces import Space
+from fleetmem_contracts.events.usefulness import Opinion, Usefulness
 from fleetmem_contracts.operations.writing import Remember
 from fleetmem_contracts.recall_ids import Recollection
 from fleetmem_ingest.domain import drafts, erasures, memories, trust, usefulness
@@ -103,3 +104,14 @@ def test_a_recall_counts_once_and_usefulness_is_bounded(reports):
             assert -1 < state.value < 1
     assert len(counted) == len(set(counted))
     assert bool(counted) == bool(reports)
+
+
+@seeded
+@given(st.lists(st.floats(0.5, 1), min_size=3, max_size=40))
+def test_a_quarter_of_liars_cannot_pull_usefulness_below_what_the_others_say(honest):
+    def value(values):
+        opinions = {f"p{n}": Opinion(value=each, recalls=[]) for n, each in enumerate(values)}
+        return Usefulness(memory=ID, opinions=opinions).value
+
+    liars = len(honest) // 3
+    assert value([*honest, *[-1] * liars]) >= value([min(honest)] * (len(honest) + liars)) - 1e-9
