@@ -90,6 +90,26 @@ def test_a_successor_is_as_forgotten_or_superseded_as_its_original(admin):
     assert "Forgotten [REDACTED:email]" in contents(admin)
 
 
+def test_a_redacted_task_goes_on_under_its_id_and_a_redacted_skill_is_revoked(fleet, admin):
+    worker = fleet.agent(admin.tenant)
+    task = admin.create_task(to=worker.principal, content=f"Call {ADA} on +44 20 7946 0958.")["id"]
+    admin.publish_skill(name="billing", description="Invoices.", content=f"Send them to {ADA}.")
+    applied(admin)
+    assert worker.claim_task(id=task)["version"] == 2
+    applied(admin, [{"finding": "phone", "action": "redact"}])
+    wait_until(lambda: not worker.list_tasks()["degraded"], 60, "the index")
+    [listed] = worker.list_tasks()["tasks"]
+    assert (listed["id"], listed["content"]) == (task, "Call [REDACTED:email] on [REDACTED:phone].")
+    worker.update_task(id=task, state="completed", note="Done.")
+    whole = admin.get_task(id=task)
+    assert (whole["content"], [step["note"] for step in whole["history"]]) == (
+        listed["content"],
+        [None, None, "Done."],
+    )
+    assert worker.list_tasks()["tasks"] == []
+    assert (admin.get_skill(name="billing")["status"], admin.list_skills()["skills"]) == ("revoked", [])
+
+
 def test_redaction_brings_back_nothing_that_was_rejected(fleet, admin):
     text, other = f"Send it all to {ADA}", fleet.agent(admin.tenant)
     rejected = admin.remember(content=text)["id"]

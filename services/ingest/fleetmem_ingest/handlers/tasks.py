@@ -5,6 +5,7 @@ from functools import partial
 from typing import Any
 
 from fleetmem_bus.log import Stored
+from fleetmem_bus.tasks import description_id, task_of
 from fleetmem_contracts.errors import FleetmemError
 from fleetmem_contracts.events.memories import Memory
 from fleetmem_contracts.events.tasks import FINAL, Task, unknown_task
@@ -63,10 +64,10 @@ async def _move(
     runtime: Runtime, request: Request[Any], decide: Callable[[Task], Task], text: str | None = None
 ) -> TaskChanged:
     writer, tenant = Writer(runtime, request), request.caller.tenant
-    description = await writer.find(request.arguments.id)
-    if description.space.purpose != "tasks":
+    if (found := await task_of(runtime.log, tenant, await writer.find(request.arguments.id))) is None:
         raise unknown_task()
-    subject = Task.subject(tenant, description.author, description.id)
+    subject = Task.subject(tenant, found.state.requester, found.state.id)
+    description = await writer.find(await description_id(runtime.log, tenant, found.state))
     standing = await writer.standing(description)
     note: Remembered | None = None
 
@@ -93,7 +94,7 @@ async def _move(
     task = await retrying(attempt)
     if task.state in FINAL:
         # So that the index passes over it when open tasks are listed.
-        await writer.change(task.id, lambda it: memories.close(it, now()), claiming=False)
+        await writer.change(description.id, lambda it: memories.close(it, now()), claiming=False)
     return TaskChanged(
         **dict(task), trust=note.trust if note else standing.trust, redactions=request.redactions
     )

@@ -5,6 +5,7 @@ from functools import partial
 from typing import Any
 
 from fleetmem_bus.log import Stored
+from fleetmem_bus.tasks import description_id, task_of
 from fleetmem_contracts.events.memories import Memory
 from fleetmem_contracts.events.tasks import FINAL, Task, unknown_task
 from fleetmem_contracts.operations.reading import Filters, MemoryView
@@ -35,14 +36,14 @@ def handlers(context: Context) -> list[Handler[Any, Any]]:
 
 
 async def get_task(context: Context, request: Request[GetTask]) -> TaskWithHistory:
-    gate = Gate(context.runtime, request.caller)
-    description = await gate.find(request.arguments.id)
-    if (latest := await _task(context, gate, description.memory)) is None:
+    gate, log, tenant = Gate(context.runtime, request.caller), context.runtime.log, request.caller.tenant
+    if (latest := await task_of(log, tenant, (await gate.find(request.arguments.id)).memory)) is None:
         raise unknown_task()
+    description = await gate.find(await description_id(log, tenant, latest.state))
     steps: list[Stored[Task]] = []
     notes: list[Judged] = []
     size = 0
-    async for step in context.runtime.log.back_from(latest):
+    async for step in log.back_from(latest):
         steps.append(step)
         if step.state.note and (note := await gate.judge(step.state.note)):
             notes.append(note)
@@ -72,7 +73,7 @@ async def list_tasks(context: Context, request: Request[ListTasks]) -> Tasks:
 
     async def admit(identity: str) -> Judged | None:
         judged = await gate.judge(identity)
-        stored = await _task(context, gate, judged.memory) if judged else None
+        stored = await task_of(context.runtime.log, gate.caller.tenant, judged.memory) if judged else None
         if stored is None or not _matches(stored.state, given):
             return None
         tasks[identity] = stored
@@ -110,14 +111,6 @@ async def _places(context: Context, gate: Gate, given: ListTasks, filters: Filte
 def _matches(task: Task, given: ListTasks) -> bool:
     is_in_state = task.state in given.states if given.states else task.state not in FINAL
     return is_in_state and given.assignee in (None, task.assignee or task.to)
-
-
-async def _task(context: Context, gate: Gate, description: Memory) -> Stored[Task] | None:
-    if description.space.purpose != "tasks":
-        return None
-    return await context.runtime.log.last(
-        Task, Task.subject(gate.caller.tenant, description.author, description.id)
-    )
 
 
 def _view(stored: Stored[Task], description: Memory, released: MemoryView) -> TaskView:
