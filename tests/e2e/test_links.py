@@ -1,3 +1,7 @@
+from typing import get_args
+
+from fleetmem_contracts.events.memories import Relation
+
 ROOM = {"rooms": ["ops"], "default_space": "room:ops"}
 
 
@@ -57,3 +61,20 @@ def test_a_link_never_reveals_a_memory_out_of_reach(fleet):
     assert one.refused("link", id=first, relation="supports", target=private)["code"] == "not_found"
     two.link(id=second, relation="supports", target=first)
     assert one.refused("unlink", id=second, relation="supports", target=first)["code"] == "forbidden"
+
+
+def test_one_who_only_reads_a_room_cannot_use_up_its_links(fleet, agent):
+    room, reader = agent.create_room(name="ops")["space"], fleet.agent(agent.tenant)
+    reader.join_room(code=agent.invite(space=room, access="read")["code"])
+    claim, support = remembered(agent, "Shared claim.", "Shared support.", space=room)
+    stored = reader.remember_many(items=[{"content": f"Doubt {n}."} for n in range(15)])["results"]
+    links = [
+        {"id": each["id"], "relation": relation, "target": claim}
+        for each in stored
+        for relation in get_args(Relation)
+    ]
+    made = reader.import_memories(links=links)["links"]
+    assert [each.get("status") or each["error"]["code"] for each in made] == ["linked"] * 100 + [
+        "too_large"
+    ] * 5
+    assert agent.link(id=support, relation="supports", target=claim)["changed"]

@@ -64,6 +64,13 @@ def test_keys_grant_a_room_to_a_fleet_until_a_member_is_removed(fleet, agent):
     assert two.refused("recall", query="release")["code"] == "not_found"
 
 
+def test_a_key_says_who_got_to_a_granted_room_first(fleet, agent):
+    agent.create_room(name="eng")
+    admin = fleet.agent(agent.tenant, role="admin")
+    made = admin.create_key(principal="builder", role="writer", rooms=["eng", "new"])
+    assert made["room_managers"] == {ROOM: agent.principal}
+
+
 def test_a_promotion_goes_through_review_where_the_room_asks(fleet, agent):
     agent.create_room(name="eng", review=True)
     reviewer = fleet.agent(agent.tenant, role="reviewer", rooms=["eng"])

@@ -25,6 +25,10 @@ class CreatedKey(Result):
     principal: str
     role: Role
     expires_at: datetime | None
+    room_managers: dict[str, str] = Field(
+        default={},
+        description="Granted rooms that another principal made, and so can read, each with its name.",
+    )
 
 
 class DelegateKey(Arguments):

@@ -32,12 +32,14 @@ async def create_key(runtime: Runtime, request: Request[CreateKey]) -> CreatedKe
     credential = Credential.generate(caller.tenant_named(given.tenant))
     granted = list(dict.fromkeys(room_name(name, runtime.limits) for name in given.rooms))
     change = keys.create(caller, given, granted, credential, now())
-    tenant = credential.tenant
+    tenant, managers = credential.tenant, {}
     for space in map(Reach(runtime, change.state.caller(tenant)).named, granted):
-        await journal.ensure(Room.subject(tenant, space.id), Change("created", Room(space=space)))
+        room = await journal.ensure(Room.subject(tenant, space.id), Change("created", Room(space=space)))
+        if room.manager and room.manager != given.principal:
+            managers[space.name] = room.manager
         subject = Member.subject(tenant, given.principal, space.id)
         await journal.change(Member, subject, partial(rooms.grant, space=space, principal=given.principal))
-    return await _issue(journal, credential, change)
+    return (await _issue(journal, credential, change)).model_copy(update={"room_managers": managers})
 
 
 async def delegate_key(runtime: Runtime, request: Request[DelegateKey]) -> CreatedKey:
