@@ -10,7 +10,7 @@ from pathlib import Path
 
 import click
 
-from bench import conversations, erasure, feedback, load, policy, quality, scale, speed
+from bench import console, conversations, erasure, feedback, load, policy, quality, scale, speed, teamwork
 from bench.chart import drawn
 from bench.figures import Figures
 from bench.run import Run
@@ -26,7 +26,9 @@ PARTS: dict[str, Callable[[Run], Coroutine[None, None, None]]] = {
     "scale": scale.scale,
     "policy": policy.policy,
     "feedback": feedback.feedback,
+    "teamwork": teamwork.teamwork,
     "erasure": erasure.erasure,
+    "console": console.console,
 }
 _USUAL = Path("../shared/data/locomo-first5.json")
 

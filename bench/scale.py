@@ -9,6 +9,8 @@ import asyncio
 import json
 import random
 import shutil
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
 from dataclasses import replace
 from itertools import count, islice
 from pathlib import Path
@@ -20,22 +22,24 @@ from onnx import TensorProto, helper, numpy_helper
 from bench.agents import Agent, Json, Operator
 from bench.figures import timed
 from bench.quality import memory_of
-from bench.run import Run
+from bench.run import Run, Started
 from fleetmem_text.embedding.store import model_files
 from fleetmem_text.settings import EmbeddingSettings
 
-_SMALL, _LARGE = 10_000, 100_000
+SMALL, LARGE = 10_000, 100_000
 _QUERIES = 300
 _LOADERS = 4
 
 
 async def scale(run: Run) -> None:
     for shape, tenants, bound in (("over 100 tenants", 100, 1.5), ("in one space", 1, 4)):
-        small, large = [await _measure(run, size, tenants, f"{size:,} {shape}") for size in (_SMALL, _LARGE)]
-        run.figures.at_most(f"recall with {_LARGE:,} / with {_SMALL:,} {shape}", large / small, bound)
+        small, large = [await _measure(run, size, tenants, f"{size:,} {shape}") for size in (SMALL, LARGE)]
+        run.figures.at_most(f"recall with {LARGE:,} / with {SMALL:,} {shape}", large / small, bound)
 
 
-async def _measure(run: Run, size: int, tenants: int, title: str) -> float:
+@asynccontextmanager
+async def loaded(run: Run, size: int, tenants: int) -> AsyncIterator[tuple[Started, list[Agent]]]:
+    """An installation with so many memories, and the agent of each tenant."""
     name = f"scale-{size}-{tenants}"
     keys = run.folder / f"{name}.json"
     if not keys.exists():
@@ -43,15 +47,16 @@ async def _measure(run: Run, size: int, tenants: int, title: str) -> float:
         async with run.start(name, FLEETMEM_EMBEDDING_CACHE=str(_stand_in(run.folder))) as started:
             keys.write_text(json.dumps(await _fill(run, started.operator, size, tenants)))
     async with run.start(name) as started:
-        agents = [Agent(started.operator.http, key) for key in json.loads(keys.read_text())]
-        questions, pick = (
-            [each.text for chat in run.conversations for each in chat.questions],
-            random.Random(1),
-        )
         await started.operator.indexed()
+        yield started, [Agent(started.operator.http, key) for key in json.loads(keys.read_text())]
+
+
+async def _measure(run: Run, size: int, tenants: int, title: str) -> float:
+    questions, pick = [each.text for chat in run.conversations for each in chat.questions], random.Random(1)
+    async with loaded(run, size, tenants) as (started, agents):
         times = [await timed(pick.choice(agents).recall(pick.choice(questions))) for _ in range(_QUERIES)]
         middle = run.figures.times(f"recall, {title}", times)
-        if size == _LARGE:
+        if size == LARGE:
             run.figures.at_most(f"ready after, {title}", started.seconds, 10, "s")
             run.figures.at_most(f"memory of all processes, {title}", started.megabytes(), 1_500, "MB")
     return middle
