@@ -49,6 +49,15 @@ def test_a_failure_exits_non_zero_and_says_why(agent):
     assert "quotes" in fleetmem(env, "remember", "two", "words", status=2).stderr
 
 
+@pytest.mark.parametrize(
+    ("variable", "command"),
+    [("NATS_PORT", "whoami"), ("NATS_PORT", "doctor"), ("MAX_TAGS", "import - --dry-run")],
+)
+def test_a_bad_setting_is_named(variable, command):
+    name = f"FLEETMEM_{variable}"
+    assert f"Error: {name}: " in fleetmem({name: "many"}, *command.split(), input="", status=1).stderr
+
+
 @pytest.fixture
 def local(fleet):
     if not (fleet.data / "instance.json").exists():

@@ -1,9 +1,12 @@
 import json
+import subprocess
 
 import pytest
 from markdown_it import MarkdownIt
 
+from tests.support.commands import as_agent
 from tests.support.files import Mover
+from tests.support.installation import FLEETMEM
 
 HOSTILE = (
     "```\n# Heading\n<script>x</script> ![a](http://x.example/a.png)\n````\n## note\n- id: `1`\n\tend\r\n "
@@ -142,3 +145,13 @@ def test_an_export_of_many_pages_is_whole_and_counts_each_withheld_memory_once(m
     assert {memory["fleetmem_export"] for memory in exported} == {1}
     assert "(13 quarantined)" in done.stderr
     assert "forgotten" in done.stderr
+
+
+def test_an_export_to_a_full_disk_fails_with_the_cause(agent):
+    agent.remember(content="Here")
+    with open("/dev/full", "wb") as full:
+        done = subprocess.run(
+            [*FLEETMEM, "export"], env=as_agent(agent), stdout=full, stderr=subprocess.PIPE, text=True
+        )
+    assert done.returncode
+    assert done.stderr.startswith("Error: Reading or writing failed (No space left on device).")

@@ -24,22 +24,21 @@ _SMALL_FILE_CHARACTERS = 65_536
 
 def export(client: Client, folder: Path, tenant: str | None) -> dict[str, Any]:
     """Ends at the checkpoint, so that every record is signed. The checkpoint is written last."""
-    with _naming(folder):
-        if folder.exists() and any(folder.iterdir()):
-            raise FleetmemError("conflict", f"{folder} is not empty. Name a new folder.")
-        try:
-            signed = client.call("audit_checkpoint", tenant=tenant)
-        except FleetmemError as error:
-            if error.code != "conflict":
-                raise
-            # A damaged trail is the one that someone most needs to read.
-            count = _write(folder, _records(client, tenant))
-            detail = f"{error.detail} Its {count:,} records are in {folder}, with no checkpoint."
-            raise FleetmemError("conflict", detail) from None
-        checkpoint = signed["checkpoint"]
-        count = _write(folder, islice(_records(client, tenant), checkpoint["records"]))
-        (folder / "public.key").write_text(f"{signed['public_key']}\n")
-        (folder / "checkpoint.json").write_text(f"{json.dumps(checkpoint)}\n")
+    if folder.exists() and any(folder.iterdir()):
+        raise FleetmemError("conflict", f"{folder} is not empty. Name a new folder.")
+    try:
+        signed = client.call("audit_checkpoint", tenant=tenant)
+    except FleetmemError as error:
+        if error.code != "conflict":
+            raise
+        # A damaged trail is the one that someone most needs to read.
+        count = _write(folder, _records(client, tenant))
+        detail = f"{error.detail} Its {count:,} records are in {folder}, with no checkpoint."
+        raise FleetmemError("conflict", detail) from None
+    checkpoint = signed["checkpoint"]
+    count = _write(folder, islice(_records(client, tenant), checkpoint["records"]))
+    (folder / "public.key").write_text(f"{signed['public_key']}\n")
+    (folder / "checkpoint.json").write_text(f"{json.dumps(checkpoint)}\n")
     return {"tenant": checkpoint["tenant"], "records": count, "public_key": signed["public_key"]}
 
 
@@ -80,17 +79,9 @@ def _checkpoint(path: Path) -> Checkpoint:
 
 @contextmanager
 def _opened(path: Path, wanted: str) -> Iterator[TextIO]:
-    with _naming(path), path.open("rb") as binary:
+    with path.open("rb") as binary:
         is_wide = binary.peek(2)[:2] in (codecs.BOM_LE, codecs.BOM_BE)
         try:
             yield TextIOWrapper(binary, "utf-16" if is_wide else "utf-8-sig", "replace")
         except (ValueError, RecursionError):
             raise FleetmemError("invalid", f"{path} is not {wanted}.") from None
-
-
-@contextmanager
-def _naming(path: Path) -> Iterator[None]:
-    try:
-        yield
-    except OSError as error:
-        raise FleetmemError("unavailable", f"{path} cannot be used: {error.strerror}.") from None

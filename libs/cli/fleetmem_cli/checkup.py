@@ -15,6 +15,7 @@ from fleetmem_cli.settings import CommandSettings
 from fleetmem_cli.up import debian
 from fleetmem_cli.up.nats_server import NatsServer
 from fleetmem_contracts.errors import FleetmemError
+from fleetmem_runtime.settings import load
 
 _LOW_DISK_BYTES = 2**30
 Status = Literal["ok", "warning", "failed"]
@@ -29,7 +30,7 @@ class Check(NamedTuple):
 
 def checks() -> Iterator[Check]:
     """Stops at a failure that would only make the later checks fail too."""
-    if not CommandSettings().url:
+    if not load(CommandSettings).url:
         yield _run("nats-server", _nats_server)
         yield _run("data folder", _data_folder)
     try:
@@ -57,7 +58,7 @@ def _run(name: str, check: Callable[[], Finding]) -> Check:
 
 
 def _nats_server() -> Finding:
-    server = NatsServer.find(CommandSettings().nats_server)
+    server = NatsServer.find(load(CommandSettings).nats_server)
     if server is None:
         then = "fetches it through apt" if debian.has_apt() else "says how to install it"
         return "warning", f"Not found; `fleetmem up` {then}."

@@ -7,6 +7,7 @@ from fleetmem_cli.settings import CommandSettings
 from fleetmem_contracts.callers import includes
 from fleetmem_contracts.errors import FleetmemError
 from fleetmem_contracts.fields import Role
+from fleetmem_runtime.settings import load
 
 
 def client(role: Role = "writer") -> Client:
@@ -17,7 +18,7 @@ def client(role: Role = "writer") -> Client:
 
 def endpoint(role: Role = "writer") -> Endpoint:
     """A key from the data folder is sent only to the `fleetmem up` that runs on that folder now."""
-    settings = CommandSettings()
+    settings = load(CommandSettings)
     key = settings.key.get_secret_value() if settings.key else None
     if settings.url and key:
         return Endpoint.at(settings.url, key)
@@ -40,7 +41,7 @@ def endpoint(role: Role = "writer") -> Endpoint:
 
 def environment() -> dict[str, str]:
     """With which a command that another program starts reaches the same gateway, with the same key."""
-    if CommandSettings().key:
+    if load(CommandSettings).key:
         found = endpoint()
         return {"FLEETMEM_URL": found.url, "FLEETMEM_KEY": found.key}
     return {"FLEETMEM_DATA": str(local_folder().path)}
@@ -48,7 +49,7 @@ def environment() -> dict[str, str]:
 
 def local_folder() -> DataFolder:
     """FLEETMEM_DATA; or else the folder last started, unless only the default one is running."""
-    named = CommandSettings().data
+    named = load(CommandSettings).data
     usual, last = DataFolder.at(named), DataFolder.last_started()
     if named or last is None or not last.path.exists() or (_running_at(usual) and not _running_at(last)):
         return usual

@@ -2,6 +2,7 @@
 
 import importlib
 import pkgutil
+from contextlib import suppress
 from typing import Any
 
 import click
@@ -49,9 +50,16 @@ class _Commands(click.Group):
         try:
             return super().invoke(ctx)
         except FleetmemError as error:
-            if ctx.meta.get(AS_JSON):
-                show(error.problem.model_dump(exclude_none=True), as_json=True)
-            raise click.ClickException(visible(error.detail)) from None
+            failure = error
+        except BrokenPipeError:
+            raise  # As after `| head`. Click ends quietly.
+        except OSError as error:
+            what = f"{error.filename} cannot be used" if error.filename else "Reading or writing failed"
+            failure = FleetmemError("unavailable", f"{what} ({error.strerror or type(error).__name__}).")
+        if ctx.meta.get(AS_JSON):
+            with suppress(OSError):
+                show(failure.problem.model_dump(exclude_none=True), as_json=True)
+        raise click.ClickException(visible(failure.detail))
 
 
 @click.group(cls=_Commands, context_settings={"help_option_names": ["-h", "--help"]})

@@ -44,7 +44,7 @@ def source(data: Path | None) -> AbstractAsyncContextManager[Place]:
 def target(data: Path | None, hash_key: str) -> AbstractAsyncContextManager[Place]:
     if _is_cluster(data):
         return _cluster()
-    folder = DataFolder.at(data or CommandSettings().data)
+    folder = DataFolder.at(data or load(CommandSettings).data)
     if folder.hash_key.exists() and read_key(folder.hash_key) != hash_key:
         raise FleetmemError(
             "conflict", f"{folder.path} holds another installation. Name a new folder with --data."
@@ -76,7 +76,7 @@ async def _running(folder: DataFolder) -> AsyncIterator[Place]:
 @asynccontextmanager
 async def _stopped(folder: DataFolder, new_hash_key: str | None = None) -> AsyncIterator[Place]:
     """Runs its NATS, and no service."""
-    server = NatsServer.find(CommandSettings().nats_server) or NatsServer.fetch()
+    server = NatsServer.find(load(CommandSettings).nats_server) or NatsServer.fetch()
     with claim.claimed(folder):
         if new_hash_key and not folder.streams.exists():
             write_private(folder.hash_key, f"{new_hash_key}\n".encode())

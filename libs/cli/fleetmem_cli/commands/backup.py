@@ -7,7 +7,6 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from fleetmem_cli.output import json_option, show
-from fleetmem_contracts.errors import FleetmemError
 
 if TYPE_CHECKING:
     from fleetmem_cli.backup.archive import Manifest
@@ -80,8 +79,6 @@ def _run(work: Coroutine[Any, Any, "Manifest"]) -> "Manifest":
     mask = os.umask(0o077)
     try:
         return asyncio.run(work)
-    except OSError as error:
-        raise FleetmemError("unavailable", f"{error.filename} cannot be used ({error.strerror}).") from None
     finally:
         os.umask(mask)
 

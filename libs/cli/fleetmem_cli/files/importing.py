@@ -6,12 +6,13 @@ from functools import partial
 from typing import Any
 
 from fleetmem import Client
-from fleetmem_cli.files.loading import Options, load
+from fleetmem_cli.files.loading import Options, read_into
 from fleetmem_cli.files.plan import Place, Plan, Planned, Step, temporary_database
 from fleetmem_cli.files.report import Report
 from fleetmem_contracts.errors import FleetmemError
 from fleetmem_contracts.limits import Limits
 from fleetmem_contracts.operations.importing import IMPORT_MEMORIES, ImportedMemory
+from fleetmem_runtime.settings import load
 
 Json = dict[str, Any]
 
@@ -31,7 +32,7 @@ def import_files(client: Client | None, names: Sequence[str], space: str | None,
         with temporary_database() as database:
             plan = Plan(database)
             for file, name in enumerate(names):
-                load(plan, report, file, name, options)
+                read_into(plan, report, file, name, options)
             plan.resolve()
             _warn(plan, report)
             formats, deleted = plan.formats(), plan.deleted()
@@ -63,7 +64,7 @@ def _warn(plan: Plan, report: Report) -> None:
 
 
 def _check(plan: Plan, report: Report) -> None:
-    limits = Limits()
+    limits = load(Limits)
     for step in Step:
         for row in plan.waiting(step):
             try:

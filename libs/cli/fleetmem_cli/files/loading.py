@@ -26,7 +26,7 @@ class Options:
     dates: Order | None = None
 
 
-def load(plan: Plan, report: Report, file: int, name: str, options: Options) -> None:
+def read_into(plan: Plan, report: Report, file: int, name: str, options: Options) -> None:
     try:
         with _opened(name) as opened:
             text = Text(opened, options.encoding or encoding_of(opened))

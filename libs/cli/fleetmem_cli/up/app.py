@@ -22,6 +22,7 @@ from fleetmem_cli.up.children import Child, say
 from fleetmem_cli.up.nats_server import NatsServer
 from fleetmem_contracts.errors import FleetmemError
 from fleetmem_contracts.hashing import Hasher
+from fleetmem_runtime.settings import load
 
 FRONT = ("redaction", "ingest", "audit", "gateway", "delivery")
 """They stop in reverse, so delivery ends the long polls before the gateway waits for them."""
@@ -33,7 +34,7 @@ _PYTHON = (sys.executable, "-P", "-m")
 
 
 def up(data: Path | None, port: int) -> None:
-    settings = CommandSettings()
+    settings = load(CommandSettings)
     folder = DataFolder.at(data or settings.data)
     os.umask(0o077)
     # The children report a lost connection; the supervisor reports the restart.
