@@ -155,3 +155,7 @@ def test_an_export_to_a_full_disk_fails_with_the_cause(agent):
         )
     assert done.returncode
     assert done.stderr.startswith("Error: Reading or writing failed (No space left on device).")
+
+
+def test_an_empty_name_does_not_export_the_default_space(mover):
+    assert "space: " in mover.run("export", "--space", "", status=1).stderr

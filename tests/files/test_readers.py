@@ -84,6 +84,16 @@ def test_another_legacy_encoding_is_asked_for_and_not_guessed(text, encoding):
     assert dry_run(saved, "--encoding", encoding)["valid"] == 1
 
 
+def test_an_encoding_that_the_file_does_not_have_is_refused():
+    assert "--encoding" in dry_run("content\nTea\n", "--encoding", "utf-16", status=1)["detail"]
+
+
+def test_a_damaged_byte_in_a_link_spoils_only_its_row():
+    row = {"fleetmem_export": 1, "content": "Grüße", "links": [{"relation": "supports", "target": "m_?"}]}
+    result = dry_run(json_lines(row, row).encode().replace(b"?", b"\xff", 1), status=1)
+    assert (result["valid"], [each["line"] for each in result["problems"]]) == (1, [1])
+
+
 def test_a_damaged_byte_spoils_only_its_row():
     result = dry_run("content\nGrüße\nZürich\n".encode() + b"caf\xe9\n", status=1)
     assert (result["valid"], [each["line"] for each in result["problems"]]) == (2, [4])
@@ -277,6 +287,14 @@ def test_notes_become_statements_that_keep_their_context():
     assert found[2]["kind"] == "task"
     assert [found[n]["occurred_at"].date().isoformat() for n in (0, -1)] == ["2026-01-05", "2026-03-14"]
     assert memories(NOTES.replace("\n", " \r\n").encode("utf-16"), "MEMORY.md") == found
+
+
+def test_an_item_that_begins_with_code_does_not_swallow_the_rest():
+    assert outline("- ```sh\n  make\n  ```\n- Tea\n") == ["```sh\n  make\n  ```", "Tea"]
+
+
+def test_a_no_break_space_may_follow_a_marker():
+    assert outline("##\xa0Drinks\n-\xa0Tea\n-\xa0Milk\n", "a.md") == ["Drinks: Tea", "Drinks: Milk"]
 
 
 @pytest.mark.parametrize(

@@ -27,7 +27,8 @@ _RETURNED = """
 
 
 def export(client: Client, space: str | None, markdown: bool, wait: float, out: BinaryIO) -> None:
-    space = space or client.whoami().default_space
+    if space is None:
+        space = client.whoami().default_space
     progress = Progress()
     statuses: Counter[str] = Counter()
     withheld: Counter[str] = Counter()

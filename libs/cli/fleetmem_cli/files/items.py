@@ -21,7 +21,7 @@ def encoded(row: Row) -> str:
             item["metadata"] = metadata = dict(item.get("metadata", {}))
             item["provenance"] = _provenance(row, metadata.pop(PROVENANCE, None))
         text = _json(item)
-        text.encode()
+        (text + _json([row.sources, row.links])).encode()
     except UnicodeEncodeError:
         raise Fault("It holds bytes that are not text in the file's encoding. Check --encoding.") from None
     except (ValueError, RecursionError):

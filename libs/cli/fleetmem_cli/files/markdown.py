@@ -8,10 +8,10 @@ from typing import Literal
 from fleetmem_cli.files.text import MAX_ROW
 
 FENCE = re.compile(r"\s*(`{3,}(?=[^`]*$)|~{3,})")
-_HEADING = re.compile(r" {0,3}(#{1,6})(?:[ \t]+|$)")
+_HEADING = re.compile(r" {0,3}(#{1,6})(?:[ \t\xa0]+|$)")
 _UNDERLINE = re.compile(r" {0,3}(={2,}|-{2,})")
 _RULE = re.compile(r" {0,3}([-*_])(?:[ \t]*+\1){2,}+")
-_ITEM = re.compile(r"( {0,3})(?:([-*+•])|\d{1,9}[.)])(?:[ \t]+|$)")
+_ITEM = re.compile(r"( {0,3})(?:([-*+•])|\d{1,9}[.)])(?:[ \t\xa0]+|$)")
 _TABLE_RULE = re.compile(r"(?=.*\|)(?=.*-)[-|: \t]+")
 
 
@@ -64,7 +64,8 @@ def blocks(lines: Iterable[tuple[int, str]]) -> Iterator[Block]:
         if block and following is not block:
             yield block
         block, gap = following, False
-        if opening := FENCE.match(line):
+        item = _ITEM.match(line.lstrip())
+        if opening := FENCE.match(line.lstrip(), item.end() if item else 0):
             fence = opening[1]
     if block:
         block.unclosed = bool(fence)

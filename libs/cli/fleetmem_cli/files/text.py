@@ -67,8 +67,13 @@ class Text:
                 yield number, line.lstrip("\ufeff").removesuffix("\x1a")
 
     def head(self) -> str:
-        with self.opened() as text:
-            return text.read(_CHUNK).lstrip("\ufeff")
+        try:
+            with self.opened() as text:
+                return text.read(_CHUNK).lstrip("\ufeff")
+        except UnicodeError as error:
+            # A codec refused the whole file, as UTF-16 does one without a byte order mark.
+            cause = getattr(error, "reason", error)
+            raise FleetmemError("invalid", f"It cannot be read with that --encoding ({cause}).") from None
 
 
 def encoding_of(file: BinaryIO) -> str:
