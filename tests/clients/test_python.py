@@ -6,6 +6,7 @@ import pytest
 
 from fleetmem import AsyncClient, Client, FleetmemError
 from fleetmem.chat import with_memory
+from fleetmem.publisher import Publisher
 
 
 async def test_what_one_client_writes_the_other_reads_as_typed_results(agent, client):
@@ -58,3 +59,9 @@ def test_messages_with_nothing_to_recall_come_back_unchanged(client):
         [{"role": "user", "content": "Anything?"}],
     ):
         assert with_memory(client, messages) == messages
+
+
+async def test_a_publisher_refuses_data_that_is_not_json():
+    publisher = Publisher("nats://tenant.principal.key:password@127.0.0.1:1")
+    with pytest.raises(FleetmemError, match="not JSON data"):
+        await publisher.send("fleetmem.remember.v1", {"content": object()})

@@ -57,7 +57,7 @@ class Exchange:
         seconds = timeout or seconds + _SLACK_SECONDS
         self.request: dict[str, Any] = {
             "url": f"{endpoint.url}/v1/{quote(name, safe='')}",
-            "content": _encoded(arguments),
+            "content": encoded(arguments),
             "headers": {**endpoint.headers, "Content-Type": "application/json"},
             "timeout": httpx.Timeout(seconds, connect=min(seconds, _CONNECT_SECONDS)),
         }
@@ -123,7 +123,7 @@ def _item_with_key(item: object, schema: Schema) -> object:
     return _with_keys(item, schema)[0] if isinstance(item, Mapping) else item
 
 
-def _encoded(arguments: Mapping[str, Any]) -> bytes:
+def encoded(arguments: Mapping[str, Any]) -> bytes:
     try:
         return to_json(arguments)
     except (PydanticSerializationError, UnicodeError):

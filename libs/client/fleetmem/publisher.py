@@ -14,8 +14,8 @@ from nats.aio.client import Client
 from nats.aio.msg import Msg
 from nats.js.errors import APIError
 from opentelemetry.propagate import inject
-from pydantic_core import to_json
 
+from fleetmem.exchange import encoded
 from fleetmem_contracts import subjects
 from fleetmem_contracts.errors import FleetmemError
 from fleetmem_contracts.fields import IDENTIFIER
@@ -76,7 +76,7 @@ class Publisher:
         # Binary mode, so that the outcome can name an event whose data cannot be read.
         headers = {f"ce-{name}": quote(value) for name, value in event.items()}
         inject(headers)
-        body, clock = to_json(data), asyncio.get_running_loop().time
+        body, clock = encoded(data), asyncio.get_running_loop().time
         deadline = clock() + self._timeout
         while cause := await self._attempt(body, headers):
             if clock() > deadline or self._nats.is_closed or self._refused.is_set():
