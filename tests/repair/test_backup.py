@@ -47,7 +47,7 @@ async def test_consumers_go_on_from_where_they_were(past, restored):
 
 def test_a_stopped_folder_is_backed_up_without_raw_or_erased_text(past, tmp_path):
     file = tmp_path / "stopped.zip"
-    backup("create", file, "--data", past.source.data)
+    assert backup("create", file, "--data", past.source.data)["installation"] == str(past.source.data)
 
     text = b"".join(members(file).values())
     assert files_holding(past.source.data, RAW)

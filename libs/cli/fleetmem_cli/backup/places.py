@@ -26,6 +26,7 @@ CHECKPOINT_PATH = re.compile(r"\w+/[\w-]+\.\w+/[\w-]+\.json", re.ASCII)
 
 @dataclass(frozen=True)
 class Place:
+    name: str
     client: Client
     hash_key: str = field(repr=False)
     checkpoints: Path | None
@@ -60,7 +61,7 @@ def _is_cluster(data: Path | None) -> bool:
 async def _cluster() -> AsyncIterator[Place]:
     bus, hash_key = load(BusSettings), load(ProcessSettings).hash_key.get_secret_value()
     async with connect(bus) as client:
-        yield Place(client, hash_key, _checkpoints(None), bus.stream_replicas)
+        yield Place("cluster", client, hash_key, _checkpoints(None), bus.stream_replicas)
 
 
 @asynccontextmanager
@@ -70,7 +71,7 @@ async def _running(folder: DataFolder) -> AsyncIterator[Place]:
             "unavailable", f"Another command is working on {folder.path}. Try again after it."
         )
     async with connect_locally(instance.nats_url, instance.nats_password) as client:
-        yield Place(client, claim.hash_key(folder), _checkpoints(folder))
+        yield Place(str(folder.path), client, claim.hash_key(folder), _checkpoints(folder))
 
 
 @asynccontextmanager
@@ -85,7 +86,7 @@ async def _stopped(folder: DataFolder, new_hash_key: str | None = None) -> Async
         try:
             await child.start(bus.greets)
             async with connect_locally(bus.url, bus.password) as client:
-                yield Place(client, hash_key, _checkpoints(folder))
+                yield Place(str(folder.path), client, hash_key, _checkpoints(folder))
         finally:
             await child.stop()
 

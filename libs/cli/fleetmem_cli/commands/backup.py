@@ -38,11 +38,12 @@ def create(file: Path | None, data: Path | None, as_json: bool) -> None:
 
     path = file or Path(f"fleetmem-{datetime.now(UTC):%Y%m%dT%H%M%SZ}.zip")
 
-    async def work() -> "Manifest":
+    async def work() -> None:
         async with places.source(data) as place:
-            return await saving.save(place, path)
+            manifest = await saving.save(place, path)
+        _report(path, manifest, as_json, installation=place.name)
 
-    _report(path, _run(work()), as_json)
+    _run(work())
 
 
 @command.command()
@@ -53,13 +54,14 @@ def restore(file: Path, data: Path | None, as_json: bool) -> None:
     """Verify FILE, then write it into a new data folder, or a cluster whose services have not started."""
     from fleetmem_cli.backup import archive, places, restoring
 
-    async def work() -> "Manifest":
+    async def work() -> None:
         with archive.reading(file) as verified:
             async with places.target(data, verified.hash_key) as place:
                 await restoring.restore(place, verified)
-            return verified.manifest
+        detail = "Restored. Start fleetmem, which then rebuilds its indexes."
+        _report(file, verified.manifest, as_json, installation=place.name, detail=detail)
 
-    _report(file, _run(work()), as_json, detail="Restored. Start fleetmem, which then rebuilds its indexes.")
+    _run(work())
 
 
 @command.command()
@@ -73,12 +75,12 @@ def verify(file: Path, as_json: bool) -> None:
         _report(file, verified.manifest, as_json)
 
 
-def _run(work: Coroutine[Any, Any, "Manifest"]) -> "Manifest":
+def _run(work: Coroutine[Any, Any, None]) -> None:
     import asyncio
 
     mask = os.umask(0o077)
     try:
-        return asyncio.run(work)
+        asyncio.run(work)
     finally:
         os.umask(mask)
 
