@@ -1,1 +1,1 @@
-"""Bootstraps a cluster: its secrets, its NATS configuration, its streams and its first key."""
+"""Bootstraps a cluster: its secrets, its streams and its first key."""

@@ -10,8 +10,8 @@ from typing import Literal
 from pydantic import BaseModel, ValidationError
 
 from fleetmem_bus import permissions
-from fleetmem_cli.cluster.nats_config import User, configuration
 from fleetmem_cli.folder import write_private
+from fleetmem_cli.nats_config import User, for_cluster
 from fleetmem_cli.publishers.accounts import FILE_NAME, PublishersFile
 from fleetmem_contracts.errors import FleetmemError
 
@@ -92,7 +92,7 @@ def _nats(held: Secrets) -> str:
     allowed = {name: permissions.of_service(name) for name in permissions.SERVICES}
     everyone = {**allowed, "setup": permissions.SETUP, "admin": None}
     users = {name: User(held.password(f"nats/{name}"), may) for name, may in everyone.items()}
-    return configuration(users, User(held.password("nats/system"), None))
+    return for_cluster(users, User(held.password("nats/system"), None))
 
 
 def _environments(held: Secrets) -> dict[str, dict[str, str]]:

@@ -13,6 +13,7 @@ from pydantic import SecretStr
 from fleetmem_bus.connection import connect
 from fleetmem_bus.settings import BusSettings
 from fleetmem_cli.folder import DataFolder, write_private
+from fleetmem_cli.nats_config import for_folder
 from fleetmem_cli.publishers.accounts import PublishersFile
 from fleetmem_cli.up import claim
 from fleetmem_cli.up.children import Child
@@ -37,8 +38,8 @@ class LocalBus:
     def child(self, on_spawn: Callable[[Sequence[str], int], None]) -> Child:
         file = self.folder.nats_config
         PublishersFile.beside(file).ensure()
-        text = self.server.configuration(
-            f"{claim.HOST}:{self.port}", self.folder.streams, USER, self.password
+        text = for_folder(
+            f"{claim.HOST}:{self.port}", self.folder.streams, USER, self.password, syncs=self.server.syncs
         )
         write_private(file, text.encode())
         return Child(["nats"], [str(self.server.path), "--config", str(file)], os.environ, on_spawn)

@@ -1,6 +1,5 @@
-"""Finds `nats-server`, and writes its configuration."""
+"""Finds or fetches `nats-server`."""
 
-import json
 import os
 import re
 import shutil
@@ -11,7 +10,6 @@ from pathlib import Path
 
 from platformdirs import user_cache_path
 
-from fleetmem_cli.publishers.accounts import accounts
 from fleetmem_cli.up import debian
 from fleetmem_contracts.errors import FleetmemError
 
@@ -63,9 +61,13 @@ class NatsServer:
         return f"nats-server {'.'.join(map(str, self.version))} ({self.path})"
 
     @property
+    def syncs(self) -> bool:
+        return self.version >= _SYNCS
+
+    @property
     def weakness(self) -> str | None:
         """What is lost by running this version."""
-        if self.version < _SYNCS:
+        if not self.syncs:
             return (
                 f"{self} cannot sync each write to disk, so a power cut can lose up to two minutes of "
                 f"acknowledged writes, and a crash can lose a whole stream; {_UPGRADE}"
@@ -73,26 +75,6 @@ class NatsServer:
         if self.version < _SURVIVES_CRASHES:
             return f"{self} can lose a whole stream in a crash; {_UPGRADE}"
         return None
-
-    def configuration(self, address: str, store: Path, user: str, password: str) -> str:
-        # Left unset, the store's limit is a share of the space that was free at start, and shrinks as it fills.
-        jetstream = ["max_file_store: 1024TB", *(["sync_interval: always"] * (self.version >= _SYNCS))]
-        # Given as a flag instead, it would make NATS refuse every reload.
-        jetstream.append(f"store_dir: {_quoted(store)}")
-        return (
-            "# Written anew by each `fleetmem up`.\n"
-            f"listen: {json.dumps(address)}\n"
-            "max_payload: 16MB\n"
-            "max_pending: 256MB\n"
-            f"jetstream {{ {', '.join(jetstream)} }}\n"
-            "authorization { timeout: 10 }\n"
-        ) + accounts([{"user": user, "password": password}])
-
-
-def _quoted(path: Path) -> str:
-    """NATS reads `\\x` escapes, and not JSON's `\\u`."""
-    escaped = re.sub(rb"[^\w/. -]", lambda byte: b"\\x%02x" % ord(byte[0]), os.fsencode(path))
-    return f'"{escaped.decode()}"'
 
 
 def _cached() -> Path:
