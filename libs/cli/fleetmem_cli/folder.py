@@ -9,6 +9,7 @@ import psutil
 from platformdirs import user_data_path, user_state_path
 from pydantic import BaseModel, Field, ValidationError
 
+from fleetmem_cli.durable import write_private
 from fleetmem_contracts.errors import FleetmemError
 
 
@@ -46,6 +47,9 @@ class Instance(BaseModel):
     @property
     def running(self) -> bool:
         return "up" in self.processes and self.processes["up"].alive
+
+    def serves(self, url: str) -> bool:
+        return self.running and url.replace("//localhost:", "//127.0.0.1:") == self.url
 
 
 @dataclass(frozen=True)
@@ -109,23 +113,3 @@ def read_key(file: Path) -> str:
         return file.read_text("utf-8-sig", "replace").strip()
     except OSError as error:
         raise FleetmemError("unavailable", f"{file} cannot be read ({error.strerror}).") from None
-
-
-def write_private(file: Path, content: bytes) -> None:
-    """Mode 0600. After a crash or a power cut the file is either as it was, or whole."""
-    partial = file.with_name(f".{file.name}.partial")
-    partial.unlink(missing_ok=True)
-    with open(os.open(partial, os.O_WRONLY | os.O_CREAT | os.O_EXCL, 0o600), "wb") as stream:
-        stream.write(content)
-        stream.flush()
-        os.fsync(stream.fileno())
-    replace_durably(partial, file)
-
-
-def replace_durably(partial: Path, file: Path) -> None:
-    partial.replace(file)
-    folder = os.open(file.parent, os.O_RDONLY)
-    try:
-        os.fsync(folder)
-    finally:
-        os.close(folder)

@@ -2,7 +2,7 @@
 
 from fleetmem import Client
 from fleetmem.endpoint import DEFAULT_URL, Endpoint, base_url
-from fleetmem_cli.folder import DataFolder, read_key
+from fleetmem_cli.folder import DataFolder, Instance, read_key
 from fleetmem_cli.settings import CommandSettings
 from fleetmem_contracts.callers import includes
 from fleetmem_contracts.errors import FleetmemError
@@ -23,14 +23,14 @@ def endpoint(role: Role = "writer") -> Endpoint:
     if settings.url and key:
         return Endpoint.at(settings.url, key)
     folder = local_folder()
-    local = _running_at(folder)
-    if settings.url and base_url(settings.url).replace("//localhost:", "//127.0.0.1:") != local:
+    local, named = _running_at(folder), settings.url and base_url(settings.url)
+    if named and not (local and local.serves(named)):
         raise FleetmemError(
             "unauthenticated", "FLEETMEM_URL is not a `fleetmem up` that runs here, so set FLEETMEM_KEY too."
         )
     if local:
         file = folder.agent_key if includes("writer", role) else folder.admin_key
-        return Endpoint.at(local, key or read_key(file))
+        return Endpoint.at(local.url, key or read_key(file))
     if key and not settings.data:
         return Endpoint.at(DEFAULT_URL, key)
     raise FleetmemError(
@@ -56,6 +56,6 @@ def local_folder() -> DataFolder:
     return last
 
 
-def _running_at(folder: DataFolder) -> str | None:
+def _running_at(folder: DataFolder) -> Instance | None:
     instance = folder.instance()
-    return instance.url if instance and instance.running else None
+    return instance if instance and instance.running else None

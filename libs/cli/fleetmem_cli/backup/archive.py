@@ -20,7 +20,7 @@ from pydantic import BaseModel, Field
 from fleetmem_bus import topology
 from fleetmem_bus.connection import MAX_PAYLOAD
 from fleetmem_bus.streams import Record
-from fleetmem_cli.folder import replace_durably
+from fleetmem_cli.durable import replace_durably
 from fleetmem_contracts.errors import FleetmemError
 from fleetmem_contracts.hashing import Hasher
 

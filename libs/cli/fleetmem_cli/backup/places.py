@@ -12,7 +12,8 @@ from nats.aio.client import Client
 from fleetmem_bus.connection import connect
 from fleetmem_bus.settings import BusSettings
 from fleetmem_cli import gateway
-from fleetmem_cli.folder import DataFolder, read_key, write_private
+from fleetmem_cli.durable import write_private
+from fleetmem_cli.folder import DataFolder, read_key
 from fleetmem_cli.settings import CommandSettings
 from fleetmem_cli.up import claim
 from fleetmem_cli.up.bus import LocalBus, connect_locally

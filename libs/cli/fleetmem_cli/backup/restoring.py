@@ -15,7 +15,7 @@ from fleetmem_bus.streams import Record, Stream
 from fleetmem_cli.backup.archive import CHECKPOINTS, Archive, Position
 from fleetmem_cli.backup.places import CHECKPOINT_PATH, Place
 from fleetmem_cli.backup.saving import STREAMS
-from fleetmem_cli.folder import write_private
+from fleetmem_cli.durable import write_private
 from fleetmem_contracts.errors import FleetmemError
 from fleetmem_contracts.subjects import ACCESS, AUDIT, LOG, STATE, of_stream
 

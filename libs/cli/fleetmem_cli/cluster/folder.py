@@ -10,7 +10,7 @@ from typing import Literal
 from pydantic import BaseModel, ValidationError
 
 from fleetmem_bus import permissions
-from fleetmem_cli.folder import write_private
+from fleetmem_cli.durable import write_private
 from fleetmem_cli.nats_config import User, for_cluster
 from fleetmem_cli.publishers.accounts import FILE_NAME, PublishersFile
 from fleetmem_contracts.errors import FleetmemError

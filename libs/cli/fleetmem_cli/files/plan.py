@@ -180,10 +180,8 @@ class Plan:
             SELECT step IS NOT NULL AND n NOT IN settled, id FROM rows LEFT JOIN stored USING (identity)
             WHERE name = ?
         """
-        waits, stored_as = self._db.execute(query, (items.digest(own.FORMAT, exported_id),)).fetchone() or (
-            0,
-            None,
-        )
+        found = self._db.execute(query, (items.digest(own.FORMAT, exported_id),)).fetchone()
+        waits, stored_as = found or (False, None)
         return bool(waits) and not stored_as, stored_as
 
     def supersessions(self, *, of_returning: bool) -> Iterator[tuple[Place, dict[str, Any]]]:

@@ -16,7 +16,7 @@ from typing import Any
 
 from filelock import FileLock
 
-from fleetmem_cli.folder import write_private
+from fleetmem_cli.durable import write_private
 from fleetmem_contracts import subjects
 from fleetmem_contracts.errors import FleetmemError
 

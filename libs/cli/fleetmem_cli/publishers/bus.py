@@ -30,9 +30,7 @@ class Bus:
             return cls(PublishersFile.beside(SecretsFolder(secrets).nats_config))
         folder, url = gateway.local_folder(), gateway.endpoint("admin").url
         instance = folder.instance()
-        if not (
-            instance and instance.running and url.replace("//localhost:", "//127.0.0.1:") == instance.url
-        ):
+        if not (instance and instance.serves(url)):
             raise FleetmemError(
                 "unavailable",
                 "That gateway is no `fleetmem up` that runs here. For a cluster, give --secrets.",

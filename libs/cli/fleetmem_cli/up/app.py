@@ -13,7 +13,8 @@ from pathlib import Path
 from nats.aio.client import Client
 
 from fleetmem_bus import rpc, topology
-from fleetmem_cli.folder import DataFolder, Instance, Process, write_private
+from fleetmem_cli.durable import write_private
+from fleetmem_cli.folder import DataFolder, Instance, Process
 from fleetmem_cli.settings import CommandSettings
 from fleetmem_cli.up import claim
 from fleetmem_cli.up.banner import banner

@@ -12,7 +12,8 @@ from pydantic import SecretStr
 
 from fleetmem_bus.connection import connect
 from fleetmem_bus.settings import BusSettings
-from fleetmem_cli.folder import DataFolder, write_private
+from fleetmem_cli.durable import write_private
+from fleetmem_cli.folder import DataFolder
 from fleetmem_cli.nats_config import for_folder
 from fleetmem_cli.publishers.accounts import PublishersFile
 from fleetmem_cli.up import claim

@@ -11,7 +11,8 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from typing import IO
 
-from fleetmem_cli.folder import DataFolder, read_key, write_private
+from fleetmem_cli.durable import write_private
+from fleetmem_cli.folder import DataFolder, read_key
 from fleetmem_cli.publishers.accounts import PublishersFile
 from fleetmem_cli.up.children import say
 from fleetmem_contracts.errors import FleetmemError

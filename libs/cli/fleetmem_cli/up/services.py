@@ -4,7 +4,8 @@ import sys
 
 import uvloop
 
-from fleetmem_cli.folder import DataFolder, read_key, write_private
+from fleetmem_cli.durable import write_private
+from fleetmem_cli.folder import DataFolder, read_key
 from fleetmem_cli.founder import make_key
 from fleetmem_contracts.errors import FleetmemError
 from fleetmem_runtime.process import run_services
