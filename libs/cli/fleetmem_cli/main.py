@@ -51,11 +51,12 @@ class _Commands(click.Group):
             return super().invoke(ctx)
         except FleetmemError as error:
             failure = error
-        except BrokenPipeError:
-            raise  # As after `| head`. Click ends quietly.
         except OSError as error:
+            # Click ends quietly on a closed pipe, and an error with no cause needs its traceback.
+            if isinstance(error, BrokenPipeError) or not error.strerror:
+                raise
             what = f"{error.filename} cannot be used" if error.filename else "Reading or writing failed"
-            failure = FleetmemError("unavailable", f"{what} ({error.strerror or type(error).__name__}).")
+            failure = FleetmemError("unavailable", f"{what} ({error.strerror}).")
         if ctx.meta.get(AS_JSON):
             with suppress(OSError):
                 show(failure.problem.model_dump(exclude_none=True), as_json=True)
