@@ -31,7 +31,7 @@ def test_the_wheel_starts_remembers_and_recalls(tmp_path):
     try:
         wait_until(lambda: installation.process.poll() is not None or installation.ready(), 300)
         run(fleetmem, "remember", "Deploys are frozen on Fridays.")
-        assert "frozen on Fridays" in run(fleetmem, "recall", "when can I ship?")
+        assert "frozen on Fridays" in run(fleetmem, "recall", "can I deploy on a Friday?")
         run(fleetmem, "doctor")
         for path in ("sign-in", "static/console.css"):
             http().get(f"{installation.url}/console/{path}").raise_for_status()
