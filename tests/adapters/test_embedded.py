@@ -2,7 +2,6 @@
 
 import asyncio
 import sys
-from pathlib import Path
 
 import numpy as np
 import pytest
@@ -10,12 +9,11 @@ import pytest
 from fleetmem_index.ports import Filter, IndexMissing, IndexUnavailable, Removal
 from fleetmem_index.settings import IndexSettings
 from fleetmem_index.stores import vector_store
-from tests.adapters import suite
 from tests.adapters.endless_writer import KINDS, expected_after
 from tests.adapters.suite import DIMENSION, HERE, TestLexicalIndex, TestVectorIndex, entry, vectors
+from tests.support.deployment import ROOT
 
 __all__ = ["TestLexicalIndex", "TestVectorIndex"]
-ROOT = Path(suite.__file__).parents[2]
 KILL_DELAYS = (0.03, 0.11)
 
 

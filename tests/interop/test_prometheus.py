@@ -15,13 +15,13 @@ import yaml
 
 from fleetmem_contracts.errors import HTTP_STATUS
 from tests.support.agents import http, unique
+from tests.support.deployment import ROOT
 from tests.support.fake_embeddings import FakeEmbeddings
 from tests.support.installation import Installation, free_port, wait_until
 from tests.support.metrics import free_port_pair, ports_of, scrape
 from tests.support.programs import installed
 from tests.support.publishing import event, line_of
 
-ROOT = Path(__file__).parents[2]
 SHIPPED = ROOT / "deploy/observability"
 RULES = {
     rule["alert"]: rule

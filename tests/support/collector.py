@@ -1,11 +1,10 @@
 """An OTLP/HTTP trace collector on loopback, for tests."""
 
 from dataclasses import dataclass
-from http.server import BaseHTTPRequestHandler
 
 from opentelemetry.proto.collector.trace.v1.trace_service_pb2 import ExportTraceServiceRequest
 
-from tests.support.loopback import LoopbackServer
+from tests.support.loopback import Handler, LoopbackServer
 
 
 @dataclass(frozen=True)
@@ -54,12 +53,7 @@ class FakeCollector(LoopbackServer):
             ]
 
 
-class _Handler(BaseHTTPRequestHandler):
+class _Handler(Handler):
     def do_POST(self):
-        self.server.fake.receive(self.rfile.read(int(self.headers["content-length"])))
-        self.send_response(200)
-        self.send_header("Content-Length", "0")
-        self.end_headers()
-
-    def log_message(self, *_):
-        pass
+        self.server.fake.receive(self.body())
+        self.reply(200)

@@ -1,10 +1,8 @@
 """An OpenAI-compatible chat endpoint on loopback, which answers as a test tells it to."""
 
 import json
-from contextlib import suppress
-from http.server import BaseHTTPRequestHandler
 
-from tests.support.loopback import LoopbackServer
+from tests.support.loopback import Handler, LoopbackServer
 
 KEY = "chat-key-for-tests"
 
@@ -48,9 +46,9 @@ class FakeChat(LoopbackServer):
         self.compare = lambda _: '{"contradictions": []}'
 
 
-class _Handler(BaseHTTPRequestHandler):
+class _Handler(Handler):
     def do_POST(self):
-        fake, request = self.server.fake, json.loads(self.rfile.read(int(self.headers["content-length"])))
+        fake, request = self.server.fake, json.loads(self.body())
         fake.requests.append(request)
         if self.path != "/v1/chat/completions" or self.headers["authorization"] != f"Bearer {KEY}":
             answer = 401
@@ -60,12 +58,4 @@ class _Handler(BaseHTTPRequestHandler):
         if not isinstance(answer, int):
             status, choices = 200, [choice(answer) if isinstance(answer, str) else answer]
             body = {"choices": choices, "usage": {"prompt_tokens": 100, "completion_tokens": 10}}
-        encoded = json.dumps(body).encode()
-        with suppress(ConnectionError):
-            self.send_response(status)
-            self.send_header("Content-Length", str(len(encoded)))
-            self.end_headers()
-            self.wfile.write(encoded)
-
-    def log_message(self, *_):
-        pass
+        self.reply(status, json.dumps(body).encode())

@@ -8,7 +8,8 @@ import hashlib
 import json
 import re
 import threading
-from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+
+from tests.support.loopback import Handler, LoopbackServer
 
 
 def bag_of_words(text, dimension):
@@ -19,10 +20,11 @@ def bag_of_words(text, dimension):
     return vector
 
 
-class FakeEmbeddings:
+class FakeEmbeddings(LoopbackServer):
     """Use as a context manager, and give `environment` to the process under test."""
 
     def __init__(self, dimension=256, key=None):
+        super().__init__(_Handler)
         self.dimension = dimension
         self.key = key
         self.status = 200
@@ -32,22 +34,12 @@ class FakeEmbeddings:
         """Every text received, in order."""
         self._answering = threading.Event()
         self._answering.set()
-        self._server = ThreadingHTTPServer(("127.0.0.1", 0), _Handler, bind_and_activate=False)
-        self._server.request_queue_size = 128
-        self._server.server_bind()
-        self._server.server_activate()
-        self._server.fake = self
-        self.url = f"http://127.0.0.1:{self._server.server_port}/v1"
+        self.url = f"{self.origin}/v1"
         self.environment = {"FLEETMEM_EMBEDDING_URL": self.url, "FLEETMEM_EMBEDDING_MODEL": "bag-of-words"}
-
-    def __enter__(self):
-        threading.Thread(target=self._server.serve_forever, args=(0.01,), daemon=True).start()
-        return self
 
     def __exit__(self, *_):
         self.repair()
-        self._server.shutdown()
-        self._server.server_close()
+        super().__exit__()
 
     def hang(self):
         self._answering.clear()
@@ -75,20 +67,7 @@ class FakeEmbeddings:
         return 200, self.body or json.dumps({"model": request["model"], "data": data[::-1]}).encode()
 
 
-class _Handler(BaseHTTPRequestHandler):
-    disable_nagle_algorithm = True
-
+class _Handler(Handler):
     def do_POST(self):
-        request = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
-        status, body = self.server.fake.answer(self.path, self.headers["Authorization"], request)
-        try:
-            self.send_response(status)
-            self.send_header("Content-Type", "application/json")
-            self.send_header("Content-Length", str(len(body)))
-            self.end_headers()
-            self.wfile.write(body)
-        except ConnectionError:
-            pass  # The caller gave up while the fake was hanging.
-
-    def log_message(self, *_):
-        pass
+        request = json.loads(self.body())
+        self.reply(*self.server.fake.answer(self.path, self.headers["Authorization"], request))

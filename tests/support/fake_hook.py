@@ -2,10 +2,8 @@
 
 import json
 from collections import defaultdict
-from contextlib import suppress
-from http.server import BaseHTTPRequestHandler
 
-from tests.support.loopback import LoopbackServer
+from tests.support.loopback import Handler, LoopbackServer
 
 TOKEN = "hook-token-for-tests"
 
@@ -28,20 +26,13 @@ class FakeHook(LoopbackServer):
         self.environment = {"FLEETMEM_HOOKS": self.url, "FLEETMEM_HOOK_TOKEN": TOKEN}
 
 
-class _Handler(BaseHTTPRequestHandler):
+class _Handler(Handler):
     def do_POST(self):
-        fake, request = self.server.fake, json.loads(self.rfile.read(int(self.headers["content-length"])))
+        fake, request = self.server.fake, json.loads(self.body())
         tenant = request["caller"]["tenant"]
         fake.requests[tenant].append(request)
         answer = (
             fake.behaviours[tenant](request) if self.headers["authorization"] == f"Bearer {TOKEN}" else 401
         )
         status, body = (answer, b"") if isinstance(answer, int) else (200, json.dumps(answer).encode())
-        with suppress(ConnectionError):
-            self.send_response(status)
-            self.send_header("Content-Length", str(len(body)))
-            self.end_headers()
-            self.wfile.write(body)
-
-    def log_message(self, *_):
-        pass
+        self.reply(status, body)

@@ -5,13 +5,12 @@ import hashlib
 import json
 import secrets
 import time
-from http.server import BaseHTTPRequestHandler
 from urllib.parse import parse_qsl, urlencode, urlsplit
 
 import jwt
 from cryptography.hazmat.primitives.asymmetric import ec, ed25519, rsa
 
-from tests.support.loopback import LoopbackServer
+from tests.support.loopback import Handler, LoopbackServer
 
 _MAKERS = {
     "RS256": lambda: rsa.generate_private_key(65537, 2048),
@@ -81,24 +80,12 @@ def _public(key_id, algorithm, key):
     return {**jwk, "kid": key_id, "use": "sig"}
 
 
-class _Handler(BaseHTTPRequestHandler):
+class _Handler(Handler):
     def do_GET(self):
-        target, body = (
-            urlsplit(self.path),
-            self.rfile.read(int(self.headers.get("content-length", 0))).decode(),
-        )
+        target, body = urlsplit(self.path), self.body().decode()
         form = json.loads(body) if body.startswith("{") else dict(parse_qsl(body or target.query))
         status, document = self.server.fake.answer(target.path, form)
-        data = json.dumps(document).encode()
-        self.send_response(status)
-        if status == 302:
-            self.send_header("Location", document)
-        self.send_header("Content-Type", "application/json")
-        self.send_header("Content-Length", str(len(data)))
-        self.end_headers()
-        self.wfile.write(data)
+        headers = {"Location": document} if status == 302 else {"Content-Type": "application/json"}
+        self.reply(status, json.dumps(document).encode(), headers)
 
     do_POST = do_GET
-
-    def log_message(self, *_):
-        pass

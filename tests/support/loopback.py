@@ -1,14 +1,40 @@
 """What the fake HTTP servers share."""
 
 import threading
-from http.server import ThreadingHTTPServer
+from contextlib import suppress
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+
+
+class Handler(BaseHTTPRequestHandler):
+    """Logs nothing, and finds its `LoopbackServer` at `self.server.fake`."""
+
+    disable_nagle_algorithm = True
+
+    def body(self):
+        return self.rfile.read(int(self.headers.get("content-length", 0)))
+
+    def reply(self, status, body=b"", headers=()):
+        """The caller may have given up meanwhile."""
+        with suppress(ConnectionError):
+            self.send_response(status)
+            for name, value in {"Content-Length": len(body), **dict(headers)}.items():
+                self.send_header(name, value)
+            self.end_headers()
+            self.wfile.write(body)
+
+    def log_message(self, *_):
+        pass
+
+
+class _Server(ThreadingHTTPServer):
+    request_queue_size = 128
 
 
 class LoopbackServer:
-    """Serves on a free port while entered. The handler finds this object at `self.server.fake`."""
+    """Serves on a free port while entered."""
 
     def __init__(self, handler):
-        self._server = ThreadingHTTPServer(("127.0.0.1", 0), handler)
+        self._server = _Server(("127.0.0.1", 0), handler)
         self._server.fake = self
         self.origin = f"http://127.0.0.1:{self._server.server_port}"
 

@@ -4,7 +4,6 @@ import base64
 import ssl
 import threading
 from contextlib import ExitStack
-from http.server import BaseHTTPRequestHandler
 from queue import Queue
 
 import pytest
@@ -16,7 +15,7 @@ from fleetmem_delivery.sender import Sender
 from fleetmem_delivery.settings import DeliverySettings
 from tests.support.disk import files_holding
 from tests.support.installation import Installation, wait_until
-from tests.support.loopback import LoopbackServer
+from tests.support.loopback import Handler, LoopbackServer
 
 AUTHORITY = trustme.CA()
 
@@ -35,16 +34,11 @@ def sending(tmp_path_factory):
         yield installation
 
 
-class _Handler(BaseHTTPRequestHandler):
+class _Handler(Handler):
     def do_POST(self):
         fake = self.server.fake
-        fake.got.put((dict(self.headers), self.rfile.read(int(self.headers["content-length"])), self.path))
-        self.send_response(next(fake.statuses, 204))
-        self.send_header("Location", fake.location)
-        self.end_headers()
-
-    def log_message(self, *_):
-        pass
+        fake.got.put((dict(self.headers), self.body(), self.path))
+        self.reply(next(fake.statuses, 204), headers={"Location": fake.location})
 
 
 class Receiver(LoopbackServer):
