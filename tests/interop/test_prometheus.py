@@ -173,6 +173,15 @@ def test_each_alert_reads_series_that_exist(prometheus, name):
         first_series(prometheus, re.sub(r'outcome=~"[^"]*"', 'outcome!=""', selector))
 
 
+def test_the_log_says_why_the_vector_index_lags(measured, embeddings):
+    embeddings.status = 413
+    try:
+        measured.agent().remember(content="Too much for the endpoint.")
+        wait_until(lambda: "answered HTTP 413" in measured.output(), what="the cause in the log")
+    finally:
+        embeddings.repair()
+
+
 def test_500_principals_add_no_series(measured, embeddings):
     def visit(_):
         agent = measured.agent("crowd")

@@ -1,6 +1,7 @@
 """What a batch of events does to each index. Versions make it safe to repeat, and to apply out of order."""
 
 import asyncio
+import logging
 from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import accumulate, pairwise
@@ -11,9 +12,12 @@ from fleetmem_bus.log import decode
 from fleetmem_bus.memories import Loaded, Memories
 from fleetmem_contracts import subjects
 from fleetmem_contracts.events.memories import Memory
-from fleetmem_index.ports import Entry, LexicalIndex, Removal, VectorIndex
+from fleetmem_index.ports import Entry, IndexUnavailable, LexicalIndex, Removal, VectorIndex
 from fleetmem_runtime.indexes import Indexes
 from fleetmem_text.analysis import terms
+from fleetmem_text.embedding import EmbedderUnavailable
+
+logger = logging.getLogger(__name__)
 
 
 @dataclass(frozen=True, slots=True)
@@ -31,8 +35,17 @@ class Projection:
 
     async def apply(self, batch: Sequence[Delivery]) -> None:
         documents, removals = await self._read(batch)
-        if not documents and not removals:
-            return
+        try:
+            if documents or removals:
+                await self._write(documents, removals)
+        except (IndexUnavailable, EmbedderUnavailable) as error:
+            # The consumer logs only an exception's type. These two never hold users' text.
+            logger.warning(
+                "An index cannot be written", extra={"index": self.generation.arm, "cause": str(error)}
+            )
+            raise
+
+    async def _write(self, documents: list[_Document], removals: list[Removal]) -> None:
         index = await self.indexes.store(self.generation.arm).open(self.generation.name)
         if documents:
             await (self._put_terms if self.generation.arm == "keyword" else self._put_vectors)(
