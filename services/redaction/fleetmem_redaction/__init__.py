@@ -1,1 +1,1 @@
-"""Finds secrets in what callers send."""
+"""Finds secrets, personal data and planted instructions, and runs hooks."""
