@@ -6,6 +6,7 @@ import pytest
 from tests.support.cluster import Cluster
 from tests.support.installation import Installation
 from tests.support.servers.opensearch import opensearch
+from tests.support.tls import AUTHORITY, BrokenTls
 
 _CLUSTER_TESTS = Path(__file__).parent / "cluster"
 _SHARING = ("gateway", "policy", "repair")
@@ -60,6 +61,15 @@ def fleet(request, tmp_path_factory):
 def agent(fleet):
     """A writer, alone in a fresh tenant."""
     return fleet.agent()
+
+
+@pytest.fixture
+def broken_tls(tmp_path, monkeypatch):
+    """The URL of a server that this process trusts, and whose TLS fails after the handshake."""
+    AUTHORITY.cert_pem.write_to_path(tmp_path / "ca.pem")
+    monkeypatch.setenv("SSL_CERT_FILE", str(tmp_path / "ca.pem"))
+    with BrokenTls() as server:
+        yield server.url
 
 
 @pytest.fixture

@@ -34,14 +34,14 @@ class LoopbackServer:
     """Serves on a free port while entered."""
 
     def __init__(self, handler):
-        self._server = _Server(("127.0.0.1", 0), handler)
-        self._server.fake = self
-        self.origin = f"http://127.0.0.1:{self._server.server_port}"
+        self.http = _Server(("127.0.0.1", 0), handler)
+        self.http.fake = self
+        self.origin = f"http://127.0.0.1:{self.http.server_port}"
 
     def __enter__(self):
-        threading.Thread(target=self._server.serve_forever, args=(0.01,), daemon=True).start()
+        threading.Thread(target=self.http.serve_forever, args=(0.01,), daemon=True).start()
         return self
 
     def __exit__(self, *_):
-        self._server.shutdown()
-        self._server.server_close()
+        self.http.shutdown()
+        self.http.server_close()

@@ -1,13 +1,11 @@
 """Against receivers on loopback, with signatures checked by the Standard Webhooks library."""
 
 import base64
-import ssl
 import threading
 from contextlib import ExitStack
 from queue import Queue
 
 import pytest
-import trustme
 from standardwebhooks import Webhook
 
 from fleetmem_contracts.errors import FleetmemError
@@ -16,8 +14,7 @@ from fleetmem_delivery.settings import DeliverySettings
 from tests.support.disk import files_holding
 from tests.support.installation import Installation, wait_until
 from tests.support.loopback import Handler, LoopbackServer
-
-AUTHORITY = trustme.CA()
+from tests.support.tls import AUTHORITY, BrokenTls, certify
 
 
 @pytest.fixture(scope="module")
@@ -49,9 +46,7 @@ class Receiver(LoopbackServer):
         self.statuses, self.location, self.got = iter(statuses), location, Queue()
         self.url = f"{self.origin}/hook?a=1"
         if certified:
-            context = ssl.create_default_context(ssl.Purpose.CLIENT_AUTH)
-            AUTHORITY.issue_cert(certified).configure_cert(context)
-            self._server.socket = context.wrap_socket(self._server.socket, server_side=True)
+            certify(self, certified)
             self.url = self.url.replace("http://127.0.0.1", "https://localhost")
 
 
@@ -130,6 +125,13 @@ def test_nothing_is_sent_past_a_certificate_for_another_name(sending, receiver):
     subscriber.mail()
     assert "ConnectError" in subscriber.letter()["reason"]["detail"]
     assert subscriber.server.got.empty()
+
+
+def test_tls_that_fails_after_the_handshake_ends_as_a_dead_letter(sending):
+    with BrokenTls() as server:
+        subscriber = Subscriber(sending, server)
+        subscriber.mail()
+        assert "SSLError" in subscriber.letter()["reason"]["detail"]
 
 
 def test_a_webhook_ends_with_its_key_and_with_its_subscription(sending, receiver):

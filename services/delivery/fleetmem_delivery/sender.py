@@ -45,7 +45,7 @@ class Sender:
                 return await self._post(target, last, headers, content, None)
         except TimeoutError:
             raise FleetmemError("unavailable", f"The receiver did not answer within {seconds:g} s.") from None
-        except (httpx.HTTPError, httpx.InvalidURL) as error:
+        except (httpx.HTTPError, httpx.InvalidURL, ssl.SSLError) as error:
             raise FleetmemError(
                 "unavailable", f"The receiver is out of reach ({type(error).__name__})."
             ) from None

@@ -13,8 +13,8 @@ from fleetmem_extraction.domain.prompts import Question
 from fleetmem_extraction.domain.replies import Reply
 from fleetmem_extraction.settings import ExtractionSettings
 from fleetmem_telemetry.metrics import Counter
+from fleetmem_text import endpoints
 
-_PATH = "/chat/completions"
 _MAX_BYTES = 2**20
 _MAX_PAUSE_SECONDS = 60
 _TOKENS = Counter("extraction_tokens", "Tokens that the model's endpoint says it used.", "kind")
@@ -30,13 +30,9 @@ class _Passing(ModelFailed):
 
 class ChatEndpoint:
     def __init__(self, settings: ExtractionSettings) -> None:
-        url = httpx.URL(str(settings.url))
-        self._url = url.copy_with(path=url.path.rstrip("/").removesuffix(_PATH) + _PATH)
+        self._url = endpoints.route(settings.url, "/chat/completions")
         self._settings = settings
-        key = settings.key.get_secret_value().strip() if settings.key else None
-        self._client = httpx.AsyncClient(
-            headers={"Authorization": f"Bearer {key}"} if key else {}, timeout=None
-        )
+        self._client = endpoints.client(settings.key)
 
     async def aclose(self) -> None:
         await self._client.aclose()
@@ -85,7 +81,7 @@ class ChatEndpoint:
                         raise ModelFailed("degenerate")
         except TimeoutError:
             raise _Passing("timeout") from None
-        except httpx.HTTPError:
+        except endpoints.UNREACHABLE:
             raise _Passing("unreachable") from None
         return _reply(body)
 

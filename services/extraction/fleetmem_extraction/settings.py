@@ -31,7 +31,7 @@ class ExtractionSettings(Settings):
     )
 
     @model_validator(mode="after")
-    def _endpoint_names_its_model(self) -> "ExtractionSettings":
+    def _url_and_model_come_together(self) -> "ExtractionSettings":
         if bool(self.url) != bool(self.model):
             raise ValueError("Set both FLEETMEM_EXTRACTION_URL and FLEETMEM_EXTRACTION_MODEL, or neither")
         return self

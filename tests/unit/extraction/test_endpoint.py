@@ -32,6 +32,10 @@ async def test_a_silent_model_times_out():
         ended.set()
 
 
+async def test_a_failure_of_tls_is_unreachable(broken_tls):
+    assert await trouble(broken_tls) == "unreachable"
+
+
 async def test_a_closed_port_is_unreachable():
     with socket.socket() as held:
         held.bind(("127.0.0.1", 0))

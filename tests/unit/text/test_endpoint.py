@@ -64,6 +64,11 @@ async def test_a_malformed_answer_is_an_error(fake, embedder, body):
         await embedder.embed_query("text")
 
 
+async def test_a_failure_of_tls_is_an_outage(broken_tls):
+    with pytest.raises(EmbedderUnavailable, match="SSLError"):
+        await open_embedder(EmbeddingSettings(url=broken_tls, model="bag"))
+
+
 async def test_a_wrong_key_names_the_setting(fake):
     with pytest.raises(EmbedderUnavailable, match="FLEETMEM_EMBEDDING_KEY"):
         await open_embedder(settings(fake, key="other"))

@@ -7,6 +7,7 @@ from typing import Self
 import httpx
 import numpy as np
 
+from fleetmem_text import endpoints
 from fleetmem_text.embedding.chunking import CHUNKING_VERSION, chunk
 from fleetmem_text.embedding.port import EmbedderUnavailable, Vectors, unit_rows
 from fleetmem_text.models import Usage
@@ -27,14 +28,10 @@ class EndpointEmbedder:
     """Errors never quote a reply, which may quote the user's text, nor the URL, which may hold a key."""
 
     def __init__(self, settings: EmbeddingSettings) -> None:
-        url = httpx.URL(str(settings.url))
-        self._url = url.copy_with(path=url.path.rstrip("/").removesuffix("/embeddings") + "/embeddings")
-        self._name = f"The embedding endpoint at {url.netloc.decode()}"
+        self._url = endpoints.route(settings.url, "/embeddings")
+        self._name = f"The embedding endpoint at {self._url.netloc.decode()}"
         self._settings = settings
-        headers = (
-            {"Authorization": f"Bearer {settings.key.get_secret_value().strip()}"} if settings.key else {}
-        )
-        self._client = httpx.AsyncClient(headers=headers, timeout=None)
+        self._client = endpoints.client(settings.key)
         # Passages hold few of the client's connections, so a query always finds one.
         self._passage_slots = asyncio.Semaphore(_CONCURRENT_BATCHES)
         self.dimension = settings.dimension or 0
@@ -86,7 +83,7 @@ class EndpointEmbedder:
                 )
         except TimeoutError as error:
             raise EmbedderUnavailable(f"{self._name} did not answer within {timeout:g} s.") from error
-        except httpx.HTTPError as error:
+        except endpoints.UNREACHABLE as error:
             raise EmbedderUnavailable(f"{self._name} cannot be reached ({type(error).__name__}).") from None
         if not reply.is_success:
             status = reply.status_code
