@@ -47,7 +47,7 @@ class AnyIndex:
     async def store(self, settings, tmp_path):
         store = self.connect(settings, tmp_path)
         yield store
-        for generation in await store.generations():
+        for generation in ("g1", "g2"):
             await store.drop(generation)
         await store.close()
 
@@ -69,16 +69,14 @@ class AnyIndex:
         assert await self.held(await self.create(store, "g2")) == {}
         assert await self.create(store, "g1") is await store.open("g1") is index
         assert await self.held(index) == {"m1": 1}
-        assert await store.generations() == ["g1", "g2"]
 
     async def test_a_dropped_generation_is_missing_and_a_late_write_does_not_revive_it(self, store, index):
         await self.put(index, entry(1))
         await store.drop("g1")
         await store.drop("g1")
-        for attempt in (store.open("g1"), self.held(index), self.put(index, entry(2))):
+        for attempt in (self.held(index), self.put(index, entry(2)), store.open("g1")):
             with pytest.raises(IndexMissing):
                 await attempt
-        assert await store.generations() == []
         assert await self.held(await self.create(store, "g1")) == {}
 
     async def test_a_generation_has_a_plain_name(self, store):

@@ -117,16 +117,16 @@ async def test_a_generation_dropped_by_another_replica_is_not_revived(kind, sett
     ours, theirs = connect(port.connect, settings), connect(port.connect, settings)
     index = await port.create(ours, "g1")
     await theirs.drop("g1")
-    for attempt in (port.put(index, entry(1)), port.held(index)):
+    for attempt in (port.put(index, entry(1)), port.held(index), ours.open("g1")):
         with pytest.raises(IndexMissing):
             await attempt
-    assert await ours.generations() == []
 
 
 async def test_installations_that_share_a_server_do_not_see_each_other(kind, settings, connect):
     port = KINDS[kind]
     await port.create(connect(port.connect, settings), "g1")
-    assert await connect(port.connect, settings, index_prefix=settings.index_prefix[:-1]).generations() == []
+    with pytest.raises(IndexMissing):
+        await connect(port.connect, settings, index_prefix=settings.index_prefix[:-1]).open("g1")
 
 
 async def test_a_server_out_of_reach_is_an_outage_and_not_a_lost_index(kind, settings, connect):
@@ -185,10 +185,10 @@ async def test_tls_is_verified_and_credentials_are_sent(kind, settings, connect,
         await port.put(index, entry(1))
         assert await port.held(index) == {"m1": 1}
         with pytest.raises(IndexUnavailable, match="_CA_FILE"):
-            await connect(port.connect, good, **{f"{server}_ca_file": None}).generations()
+            await connect(port.connect, good, **{f"{server}_ca_file": None}).open("g1")
         wrong = dict.fromkeys(("opensearch_password", "qdrant_key"), SecretStr("wrong"))
         with pytest.raises(IndexUnavailable, match="refused FLEETMEM_"):
-            await connect(port.connect, good, **wrong).generations()
+            await connect(port.connect, good, **wrong).open("g1")
 
 
 async def test_only_the_items_that_a_bulk_request_shed_are_sent_again(settings, connect):

@@ -29,7 +29,7 @@ from fleetmem_index.ports import (
     Removal,
     Vectors,
 )
-from fleetmem_index.rules import latest, matches_nothing
+from fleetmem_index.rules import latest, matches_nothing, steps
 
 _STEP = 64
 _SPARE = 50
@@ -76,7 +76,7 @@ class EdgeIndex:
                         lacking.append(entry.id)
                         continue
                     payload = points.payload(entry, len(ids))
-                    for step in _steps(ids):
+                    for step in steps(ids, _STEP):
                         await self._update(UpdateOperation.overwrite_payload(step, payload), step)
                 shard.flush()
         return lacking
@@ -137,14 +137,14 @@ class EdgeIndex:
                         fresh += [(id_, row, payload) for id_, row in zip(ids, rows, strict=False)]
                 # Chunks go before their head shrinks and come after it grows, so a retry finds them all.
                 await self._wipe(surplus)
-                for step in _steps(fresh):
+                for step in steps(fresh, _STEP):
                     batch = [edge.Point(id_, row.tolist(), payload) for id_, row, payload in step]
                     await self._update(UpdateOperation.upsert_points(batch), [id_ for id_, _, _ in step])
                 shard.flush()
 
     async def _wipe(self, ids: list[Any]) -> None:
         """Deleting a point only marks it. Replacing it overwrites its vector in place."""
-        for step in _steps(ids):
+        for step in steps(ids, _STEP):
             blanks = [edge.Point(id_, [0.0] * self.dimension, {}) for id_ in step]
             await self._update(UpdateOperation.upsert_points(blanks), step)
             await self._update(UpdateOperation.delete_points(step), step)
@@ -173,10 +173,6 @@ def _query(
             return page
     rescored = edge.QuantizationSearchParams(rescore=True, oversampling=1.5 + _SPARE / size)
     return shard.query(ask(filter=wanted, params=edge.SearchParams(quantization=rescored)))
-
-
-def _steps(items: list[Any]) -> Iterator[list[Any]]:
-    return (items[start : start + _STEP] for start in range(0, len(items), _STEP))
 
 
 def _filter(where: Filter, without: list[str]) -> edge.Filter:

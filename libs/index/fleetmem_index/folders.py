@@ -7,23 +7,14 @@ import shutil
 from collections.abc import AsyncIterator, Callable, Iterator
 from contextlib import asynccontextmanager, contextmanager
 from pathlib import Path
-from typing import Any, Generic, Protocol, TypeVar
+from typing import Any, Generic
 
 from filelock import FileLock, Timeout
 
 from fleetmem_index.ports import IndexMissing, IndexUnavailable
-from fleetmem_index.rules import FORMAT, checked_generation, is_generation
+from fleetmem_index.rules import FORMAT, ClosableT, checked_generation
 
 _MARKER = "fleetmem.json"
-
-
-class Embedded(Protocol):
-    closed: bool
-
-    async def close(self) -> None: ...
-
-
-EmbeddedT = TypeVar("EmbeddedT", bound=Embedded)
 
 
 @contextmanager
@@ -52,23 +43,20 @@ class _Shared:
 _shared: dict[Path, _Shared] = {}
 
 
-class FolderStore(Generic[EmbeddedT]):
+class FolderStore(Generic[ClosableT]):
     """A generation's folder appears and disappears by a rename, so a crash never leaves half of one."""
 
-    def __init__(self, root: Path, load: Callable[[Path, dict[str, int]], EmbeddedT]) -> None:
+    def __init__(self, root: Path, load: Callable[[Path, dict[str, int]], ClosableT]) -> None:
         self._root = root.resolve()
         self._load = load
         self._closed = False
         self._shared = _shared.setdefault(self._root, _Shared(self._root))
         self._shared.stores += 1
 
-    async def generations(self) -> list[str]:
-        return sorted(path.name for path in self._root.glob("*") if is_generation(path.name))
-
-    async def open(self, generation: str) -> EmbeddedT:
+    async def open(self, generation: str) -> ClosableT:
         path = self._root / checked_generation(generation)
         async with self._turn():
-            index: EmbeddedT | None = self._shared.indexes.get(generation)
+            index: ClosableT | None = self._shared.indexes.get(generation)
             if index is None or index.closed:
                 index = self._shared.indexes[generation] = await asyncio.to_thread(self._read, path)
             return index
@@ -94,7 +82,7 @@ class FolderStore(Generic[EmbeddedT]):
             if not self._shared.stores:
                 del _shared[self._root]
 
-    async def _create(self, generation: str, build: Callable[[Path], None], **marks: int) -> EmbeddedT:
+    async def _create(self, generation: str, build: Callable[[Path], None], **marks: int) -> ClosableT:
         path = self._root / checked_generation(generation)
         async with self._turn():
             await asyncio.to_thread(self._build, path, build, marks)
@@ -118,7 +106,7 @@ class FolderStore(Generic[EmbeddedT]):
             raise IndexUnavailable(f"Another process is using the index in {self._root}.") from None
         self._sweep()
 
-    def _read(self, path: Path) -> EmbeddedT:
+    def _read(self, path: Path) -> ClosableT:
         with engine_errors(IndexMissing, f"The index in {path} is absent or unreadable"):
             marks = json.loads((path / _MARKER).read_bytes())
             if marks["format"] != FORMAT:

@@ -9,7 +9,6 @@ import json
 import logging
 import ssl
 from collections.abc import Awaitable, Callable, Iterator, Mapping, Sequence
-from contextlib import suppress
 from functools import partial
 from typing import Any
 
@@ -17,8 +16,8 @@ from opensearchpy import AsyncOpenSearch, ConnectionTimeout, OpenSearchException
 
 from fleetmem_index import bm25
 from fleetmem_index.ports import NUMBERS, Entry, Filter, IndexMissing, IndexUnavailable, Match, Removal
-from fleetmem_index.rules import FORMAT, latest, matches_nothing
-from fleetmem_index.servers import Names, Transient, is_transient, retrying, steps
+from fleetmem_index.rules import FORMAT, latest, matches_nothing, steps
+from fleetmem_index.servers import ServerStore, Transient, is_transient, retrying
 from fleetmem_index.settings import IndexSettings
 
 Json = dict[str, Any]
@@ -259,7 +258,7 @@ def _refusal(status: int, kind: str) -> IndexUnavailable:
     return (Transient if is_transient(status) else IndexUnavailable)(f"OpenSearch answered {status}: {kind}.")
 
 
-class OpenSearchStore:
+class OpenSearchStore(ServerStore[OpenSearchIndex]):
     def __init__(self, settings: IndexSettings) -> None:
         # The client logs each failure with a traceback. Ours are raised, and reported once by the caller.
         logging.getLogger("opensearch").setLevel(logging.ERROR)
@@ -273,21 +272,16 @@ class OpenSearchStore:
             max_retries=0,
             maxsize=64,
         )
-        self._names = Names(settings.index_prefix, "lexical")
-        self._opened: dict[str, OpenSearchIndex] = {}
-
-    async def generations(self) -> list[str]:
-        held = await self._call(self._client.indices.get_alias, index=f"{self._names.stem}*")
-        return self._names.generations(alias for index in held.values() for alias in index["aliases"])
+        super().__init__(settings.index_prefix, "lexical")
 
     async def create(self, generation: str) -> OpenSearchIndex:
-        alias = self._names.of(generation)
+        alias = self._name(generation)
         body = {"settings": _SETTINGS, "mappings": _MAPPINGS, "aliases": {alias: {}}}
         await self._call(self._client.indices.create, index=_behind(alias), body=body)
         return await self.open(generation)
 
     async def open(self, generation: str) -> OpenSearchIndex:
-        alias = self._names.of(generation)
+        alias = self._name(generation)
         [held] = (await self._call(self._client.indices.get_mapping, index=alias)).values()
         if held["mappings"].get("_meta") != _MAPPINGS["_meta"]:
             raise IndexMissing(f"The OpenSearch index {alias} is in another format.")
@@ -295,15 +289,10 @@ class OpenSearchStore:
             self._opened[generation] = OpenSearchIndex(self._client, alias)
         return self._opened[generation]
 
-    async def drop(self, generation: str) -> None:
-        with suppress(IndexMissing):
-            await self._call(self._client.indices.delete, index=_behind(self._names.of(generation)))
-        if index := self._opened.pop(generation, None):
-            await index.close()
+    async def _delete(self, name: str) -> None:
+        await self._call(self._client.indices.delete, index=_behind(name))
 
-    async def close(self) -> None:
-        for index in self._opened.values():
-            await index.close()
+    async def _disconnect(self) -> None:
         await self._client.close()
 
     async def _call(self, method: Callable[..., Awaitable[Any]], **arguments: Any) -> Any:

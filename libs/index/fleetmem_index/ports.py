@@ -126,9 +126,6 @@ IndexT_co = TypeVar("IndexT_co", bound=Index, covariant=True)
 class Store(Protocol[IndexT_co]):
     """Holds indexes as generations, named `[a-z0-9]{1,64}`, so that one can be built while another serves."""
 
-    async def generations(self) -> list[str]:
-        """In alphabetical order."""
-
     async def open(self, generation: str) -> IndexT_co:
         """Gives every caller the same object. Raises `IndexMissing` if it is absent or unreadable."""
 

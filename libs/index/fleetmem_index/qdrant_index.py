@@ -27,8 +27,8 @@ from fleetmem_index.ports import (
     Removal,
     Vectors,
 )
-from fleetmem_index.rules import FORMAT, latest, matches_nothing
-from fleetmem_index.servers import Names, Transient, is_transient, retrying, steps
+from fleetmem_index.rules import FORMAT, latest, matches_nothing, steps
+from fleetmem_index.servers import ServerStore, Transient, is_transient, retrying
 from fleetmem_index.settings import IndexSettings
 
 T = TypeVar("T")
@@ -230,7 +230,7 @@ def _failure(cause: BaseException) -> IndexUnavailable:
     return Transient("Qdrant is out of reach at FLEETMEM_QDRANT_URL.")
 
 
-class QdrantStore:
+class QdrantStore(ServerStore[QdrantIndex]):
     def __init__(self, settings: IndexSettings) -> None:
         self._client = AsyncQdrantClient(
             url=str(settings.qdrant_url).rstrip("/"),
@@ -244,15 +244,10 @@ class QdrantStore:
             # Only vectors are sent. This spares each request a search for text to embed in the client.
             cloud_inference=True,
         )
-        self._names = Names(settings.index_prefix, "vector")
-        self._opened: dict[str, QdrantIndex] = {}
-
-    async def generations(self) -> list[str]:
-        held = await _call(self._client.get_collections)
-        return self._names.generations(collection.name for collection in held.collections)
+        super().__init__(settings.index_prefix, "vector")
 
     async def create(self, generation: str, dimension: int) -> QdrantIndex:
-        name = self._names.of(generation)
+        name = self._name(generation)
         vectors = {_VECTOR: models.VectorParams(size=dimension, distance=models.Distance.DOT)}
         with suppress(_Exists):
             await _call(self._client.create_collection, name, vectors_config=vectors, metadata=_MARKS)
@@ -269,7 +264,7 @@ class QdrantStore:
         return index
 
     async def open(self, generation: str) -> QdrantIndex:
-        name = self._names.of(generation)
+        name = self._name(generation)
         config = (await _call(self._client.get_collection, name)).config
         if config.metadata != _MARKS or not isinstance(config.params.vectors, dict):
             raise IndexMissing(f"The Qdrant collection {name} is in another format.")
@@ -278,13 +273,8 @@ class QdrantStore:
             index = self._opened[generation] = QdrantIndex(self._client, name, dimension)
         return index
 
-    async def drop(self, generation: str) -> None:
-        with suppress(IndexMissing):
-            await _call(self._client.delete_collection, self._names.of(generation))
-        if index := self._opened.pop(generation, None):
-            await index.close()
+    async def _delete(self, name: str) -> None:
+        await _call(self._client.delete_collection, name)
 
-    async def close(self) -> None:
-        for index in self._opened.values():
-            await index.close()
+    async def _disconnect(self) -> None:
         await self._client.close()

@@ -1,8 +1,8 @@
 """Rules that hold whatever the backend."""
 
 import re
-from collections.abc import Iterable
-from typing import TypeVar
+from collections.abc import Iterable, Iterator, Sequence
+from typing import Protocol, TypeVar
 
 from fleetmem_index.ports import Entry, Filter, Removal
 
@@ -11,14 +11,22 @@ FORMAT = 1
 
 Change = TypeVar("Change", bound=Entry | Removal)
 Body = TypeVar("Body")
+T = TypeVar("T")
 
 
-def is_generation(name: str) -> bool:
-    return re.fullmatch(r"[a-z0-9]{1,64}", name) is not None
+class Closable(Protocol):
+    """An index, as its store knows it."""
+
+    closed: bool
+
+    async def close(self) -> None: ...
+
+
+ClosableT = TypeVar("ClosableT", bound=Closable)
 
 
 def checked_generation(name: str) -> str:
-    if not is_generation(name):
+    if not re.fullmatch(r"[a-z0-9]{1,64}", name):
         raise ValueError(f"A generation's name is 1 to 64 lower-case letters and digits, not {name!r}.")
     return name
 
@@ -27,6 +35,10 @@ def latest(writes: Iterable[tuple[Change, Body]]) -> list[tuple[Change, Body]]:
     """One write for each id: the last of those with its highest version."""
     by_version = sorted(writes, key=lambda write: write[0].version)
     return list({write[0].id: write for write in by_version}.values())
+
+
+def steps(items: Sequence[T], size: int) -> Iterator[list[T]]:
+    return (list(items[start : start + size]) for start in range(0, len(items), size))
 
 
 def matches_nothing(where: Filter) -> bool:

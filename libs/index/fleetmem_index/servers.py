@@ -1,11 +1,13 @@
 """What the adapters of index servers share."""
 
 import asyncio
-from collections.abc import Awaitable, Callable, Iterable, Iterator, Sequence
-from typing import TypeVar
+from abc import ABC, abstractmethod
+from collections.abc import Awaitable, Callable
+from contextlib import suppress
+from typing import Generic, TypeVar
 
-from fleetmem_index.ports import IndexUnavailable
-from fleetmem_index.rules import checked_generation, is_generation
+from fleetmem_index.ports import IndexMissing, IndexUnavailable
+from fleetmem_index.rules import ClosableT, checked_generation
 
 T = TypeVar("T")
 _PAUSES = (0.05, 0.25)
@@ -29,19 +31,29 @@ def is_transient(status: int) -> bool:
     return status in (408, 429) or status >= 500
 
 
-def steps(items: Sequence[T], size: int) -> Iterator[list[T]]:
-    return (list(items[start : start + size]) for start in range(0, len(items), size))
-
-
-class Names:
-    """The names of one installation's generations of one index, on a server that may hold others."""
+class ServerStore(ABC, Generic[ClosableT]):
+    """One installation's generations of one index, on a server that may hold others."""
 
     def __init__(self, prefix: str, kind: str) -> None:
-        self.stem = f"{prefix}-{kind}-"
+        self._stem = f"{prefix}-{kind}-"
+        self._opened: dict[str, ClosableT] = {}
 
-    def of(self, generation: str) -> str:
-        return self.stem + checked_generation(generation)
+    async def drop(self, generation: str) -> None:
+        with suppress(IndexMissing):
+            await self._delete(self._name(generation))
+        if index := self._opened.pop(generation, None):
+            await index.close()
 
-    def generations(self, names: Iterable[str]) -> list[str]:
-        ours = (name.removeprefix(self.stem) for name in names if name.startswith(self.stem))
-        return sorted(filter(is_generation, ours))
+    async def close(self) -> None:
+        for index in self._opened.values():
+            await index.close()
+        await self._disconnect()
+
+    def _name(self, generation: str) -> str:
+        return self._stem + checked_generation(generation)
+
+    @abstractmethod
+    async def _delete(self, name: str) -> None: ...
+
+    @abstractmethod
+    async def _disconnect(self) -> None: ...
