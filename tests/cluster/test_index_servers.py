@@ -191,6 +191,11 @@ async def test_tls_is_verified_and_credentials_are_sent(kind, settings, connect,
             await connect(port.connect, good, **wrong).open("g1")
 
 
+async def test_tls_that_fails_after_the_handshake_with_qdrant_is_named(connect, broken_tls):
+    with pytest.raises(IndexUnavailable, match="TLS with Qdrant"):
+        await connect(vector_store, IndexSettings(qdrant_url=broken_tls)).open("g1")
+
+
 async def test_only_the_items_that_a_bulk_request_shed_are_sent_again(settings, connect):
     sizes = []
 

@@ -30,3 +30,5 @@ class _Handler(Handler):
     def do_POST(self):
         self.body()
         os.write(self.connection.fileno(), b"HTTP/1.0 204 No Content\r\n\r\n")
+
+    do_GET = do_POST

@@ -223,10 +223,10 @@ def _refusal(status: int, said: str) -> IndexUnavailable:
 def _failure(cause: BaseException) -> IndexUnavailable:
     if isinstance(cause, httpx.TimeoutException):
         return IndexUnavailable("Qdrant did not answer within FLEETMEM_INDEX_TIMEOUT.")
-    if not isinstance(cause, httpx.TransportError):
-        return IndexUnavailable("What answers at FLEETMEM_QDRANT_URL is not Qdrant.")
     if "SSL" in str(cause):
         return IndexUnavailable("TLS with Qdrant failed: check FLEETMEM_QDRANT_CA_FILE.")
+    if not isinstance(cause, httpx.TransportError):
+        return IndexUnavailable("What answers at FLEETMEM_QDRANT_URL is not Qdrant.")
     return Transient("Qdrant is out of reach at FLEETMEM_QDRANT_URL.")
 
 
