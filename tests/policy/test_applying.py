@@ -100,7 +100,9 @@ def test_a_redacted_task_goes_on_under_its_id_and_a_redacted_skill_is_revoked(fl
     wait_until(lambda: not worker.list_tasks()["degraded"], 60, "the index")
     [listed] = worker.list_tasks()["tasks"]
     assert (listed["id"], listed["content"]) == (task, "Call [REDACTED:email] on [REDACTED:phone].")
+    watching = admin.subscribe(topics=["tasks"])["subscription"]
     worker.update_task(id=task, state="completed", note="Done.")
+    assert [each["id"] for each in admin.wait_for_wakeups(subscription=watching)["wakeups"]] == [task]
     whole = admin.get_task(id=task)
     assert (whole["content"], [step["note"] for step in whole["history"]]) == (
         listed["content"],

@@ -11,6 +11,7 @@ from standardwebhooks import Webhook
 from fleetmem_contracts.errors import FleetmemError
 from fleetmem_delivery.sender import Sender
 from fleetmem_delivery.settings import DeliverySettings
+from tests.support.agents import unique
 from tests.support.disk import files_holding
 from tests.support.installation import Installation, wait_until
 from tests.support.loopback import Handler, LoopbackServer
@@ -158,3 +159,15 @@ def test_waits_are_bounded_and_end_at_a_stop_and_delivery_resumes_after_it(sendi
     assert answers.get(timeout=40).json()["wakeups"] == []
     sending.start()
     assert [subscriber.mail()] == subscriber.received()[1]
+
+
+def test_erasing_a_tenant_ends_its_webhooks_and_takes_their_urls_off_the_disk(sending, receiver):
+    admin, places = sending.agent(role="admin"), [unique("ended"), unique("running")]
+    ended, _ = (admin.subscribe(topics=["mail"], webhook=f"{receiver().origin}/{each}") for each in places)
+    admin.unsubscribe(subscription=ended["subscription"])
+    assert all(files_holding(sending.data, each) for each in places)
+    started = admin.erase_memories(tenant=admin.tenant, confirm=True)
+    assert admin.list_subscriptions()["subscriptions"] == []
+    wait_until(lambda: admin.get_erasure(erasure_id=started["erasure_id"])["receipt"], 60)
+    assert not any(files_holding(sending.data, each) for each in places)
+    assert admin.verify_audit()["ok"]

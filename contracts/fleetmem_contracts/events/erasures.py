@@ -33,6 +33,10 @@ class Erasure(State):
     def is_of_whole_spaces(self) -> bool:
         return self.memory is None and self.about is None
 
+    @property
+    def is_of_tenant(self) -> bool:
+        return self.is_of_whole_spaces and self.space is None
+
     @classmethod
     def subject(cls, tenant: str, identity: str) -> str:
         return subjects.aggregate(cls.aggregate, tenant, identity)

@@ -53,7 +53,7 @@ class Subscriptions(State):
     """Subject: `subscriptions.<tenant>.<principal>`."""
 
     aggregate = "subscriptions"
-    verbs = ("added", "removed")
+    verbs = ("added", "removed", "erased")
 
     principal: str
     current: list[Subscription]

@@ -6,12 +6,13 @@ from functools import partial
 
 from fleetmem_bus.log import Stored, decode
 from fleetmem_bus.streams import Record
+from fleetmem_bus.tasks import description_id, task_of
 from fleetmem_contracts import labels, subjects
 from fleetmem_contracts.callers import Caller
 from fleetmem_contracts.events.memories import Memory
 from fleetmem_contracts.events.spaces import Purpose
 from fleetmem_contracts.events.subscriptions import Subscription, Topic
-from fleetmem_contracts.events.tasks import Task, TaskState
+from fleetmem_contracts.events.tasks import Task
 from fleetmem_contracts.operations.wakeups import WakeUp
 from fleetmem_delivery.domain.interests import Interests
 from fleetmem_runtime.reach import Reach
@@ -95,8 +96,7 @@ class Feed:
         if not (is_release or _is_arrival(stored)) or (memory := await self._served(stored.state.id)) is None:
             return None
         if memory.space.purpose == "tasks":
-            subject = Task.subject(self._caller.tenant, memory.author, memory.id)
-            task = await self._log.last(Task, subject) if is_release else None
+            task = await task_of(self._log, self._caller.tenant, memory) if is_release else None
             return await self._of_task(task.state, task.event.actor, stored) if task else None
         if memory.space.purpose == "mail":
             return _woken("mail", stored) if self._interests.in_mail(memory) else None
@@ -104,9 +104,10 @@ class Feed:
 
     async def _of_task(self, task: Task, actor: str, cause: Stored[Task] | Stored[Memory]) -> WakeUp | None:
         """A task that is withheld is not offered, but those who already work on it hear of its changes."""
-        description = await (self._served if task.state == "submitted" else self._reached)(task.id)
+        identity = await description_id(self._log, self._caller.tenant, task)
+        description = await (self._served if task.state == "submitted" else self._reached)(identity)
         is_wanted = description and self._interests.in_task(task, description, actor)
-        return _woken("tasks", cause, task.state) if is_wanted else None
+        return _woken("tasks", cause, task) if is_wanted else None
 
     async def _is_release(self, stored: Stored[Memory]) -> bool:
         if stored.event.verb not in ("released", "verified"):
@@ -128,5 +129,6 @@ def _is_arrival(stored: Stored[Memory]) -> bool:
     return stored.event.verb in ("recorded", "confirmed") and memory.status == "active" and not memory.doubt
 
 
-def _woken(topic: Topic, cause: Stored[Task] | Stored[Memory], state: TaskState | None = None) -> WakeUp:
-    return WakeUp(topic=topic, id=cause.state.id, state=state, time=cause.event.time, cursor=str(cause.seq))
+def _woken(topic: Topic, cause: Stored[Task] | Stored[Memory], task: Task | None = None) -> WakeUp:
+    identity, state = (task.id, task.state) if task else (cause.state.id, None)
+    return WakeUp(topic=topic, id=identity, state=state, time=cause.event.time, cursor=str(cause.seq))

@@ -7,6 +7,7 @@ from fleetmem_contracts.errors import FleetmemError
 from fleetmem_contracts.events.erasures import Derivation, Erasure
 from fleetmem_contracts.events.memories import Memory
 from fleetmem_contracts.events.spaces import Space
+from fleetmem_contracts.events.subscriptions import Subscriptions
 from fleetmem_contracts.fields import check_confirmed
 from fleetmem_contracts.ids import space_of
 from fleetmem_contracts.operations.erasure import EraseMemories
@@ -63,6 +64,14 @@ def erase(
 
 def unname(space: Space | None) -> Change[Space] | None:
     return Change("erased", space.replace(name="")) if space and space.name else None
+
+
+def unsubscribe(present: Subscriptions | None, erasure: Erasure) -> Change[Subscriptions] | None:
+    """Even where none is in force, since its past events hold webhooks' URLs."""
+    if present is None:
+        return None
+    later = [each for each in present.current if each.after >= erasure.before]
+    return Change("erased", present.replace(current=later))
 
 
 def advance(present: Erasure | None, wanted: Erasure) -> Change[Erasure] | None:

@@ -16,8 +16,9 @@ from fleetmem_contracts.events.envelope import StateT
 from fleetmem_contracts.events.erasures import Erasure
 from fleetmem_contracts.events.memories import Memory
 from fleetmem_contracts.events.spaces import Space
-from fleetmem_ingest.erasure.hiding import HEARTBEAT_SECONDS, Job, space_subjects
-from fleetmem_ingest.erasure.selection import tombstones
+from fleetmem_contracts.events.subscriptions import Subscriptions
+from fleetmem_ingest.erasure.hiding import HEARTBEAT_SECONDS, Job
+from fleetmem_ingest.erasure.selection import erased_since, space_subjects, subscriber_subjects, tombstones
 from fleetmem_ingest.journal import Journal, now
 from fleetmem_runtime.runtime import Runtime
 
@@ -82,9 +83,9 @@ class Eraser:
             await DeadLetters(self._runtime.client).erase(job.tenant, await self._mentions(batch))
             await job.each(batch, delete)
         for subject in await space_subjects(self._runtime, job.tenant, job.erasure):
-            async for stored in self._log.back_from(await self._log.last(Space, subject)):
-                if stored.event.verb == "erased":
-                    await self._delete_from(await self._log.at(Space, int(stored.event.previous)))
+            await self._delete_past(Space, subject)
+        for subject in await subscriber_subjects(self._runtime, job.tenant, job.erasure):
+            await self._delete_past(Subscriptions, subject)
         await job.report(stage="indexes")
 
     async def _mentions(self, latest: Sequence[int]) -> Mentions:
@@ -95,6 +96,10 @@ class Eraser:
         ]
         texts = {memory.body.content for memory in memories if memory.body}
         return Mentions(memories={memory.id for memory in memories}, texts=texts)
+
+    async def _delete_past(self, kind: type[StateT], subject: str) -> None:
+        if erased := await erased_since(self._log, kind, subject, 0):
+            await self._delete_from(await self._log.at(kind, int(erased.event.previous)))
 
     async def _delete_from(self, latest: Stored[StateT] | None) -> None:
         """Oldest first, so that after a crash the rest can still be reached. An `erased` event stays."""

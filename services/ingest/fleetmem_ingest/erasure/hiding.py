@@ -8,13 +8,19 @@ from dataclasses import dataclass, field
 from typing import TypeVar
 
 from fleetmem_bus.derivations import derived_from
-from fleetmem_contracts import subjects
 from fleetmem_contracts.events.erasures import Derivation, Erasure
 from fleetmem_contracts.events.memories import Memory
 from fleetmem_contracts.events.spaces import Space
+from fleetmem_contracts.events.subscriptions import Subscriptions
 from fleetmem_ingest.domain import erasures
 from fleetmem_ingest.domain.changes import Change
-from fleetmem_ingest.erasure.selection import selected, tombstones
+from fleetmem_ingest.erasure.selection import (
+    erased_since,
+    selected,
+    space_subjects,
+    subscriber_subjects,
+    tombstones,
+)
 from fleetmem_ingest.journal import Journal, now
 from fleetmem_runtime.runtime import Runtime
 
@@ -66,6 +72,7 @@ class Job:
         async for level in derived_from(self.runtime.log, self.tenant, chosen):
             await self.each(level, lambda edge: self._hide(edge.derived, edge))
         await self._hide_names()
+        await self._end_subscriptions()
         matching, memories, derived = set(chosen), 0, 0
         async for previous, tombstone in tombstones(self.runtime, self.tenant, self.erasure):
             memories += tombstone.id in matching
@@ -100,11 +107,9 @@ class Job:
         for subject in await space_subjects(self.runtime, self.tenant, self.erasure):
             await self.journal.change(Space, subject, erasures.unname)
 
-
-async def space_subjects(runtime: Runtime, tenant: str, erasure: Erasure) -> list[str]:
-    """Of the private spaces that go whole. A room keeps its name, which its members' keys hold."""
-    if not erasure.is_of_whole_spaces:
-        return []
-    return await runtime.log.stream.subjects(
-        subjects.aggregate(Space.aggregate, tenant, "*", erasure.space or "*")
-    )
+    async def _end_subscriptions(self) -> None:
+        for subject in await subscriber_subjects(self.runtime, self.tenant, self.erasure):
+            if not await erased_since(self.runtime.log, Subscriptions, subject, self.erasure.before):
+                await self.journal.change(
+                    Subscriptions, subject, lambda it: erasures.unsubscribe(it, self.erasure)
+                )

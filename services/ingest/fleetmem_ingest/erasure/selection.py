@@ -1,14 +1,16 @@
-"""Which memories an erasure covers. They are found in the log itself, however the indexes stand."""
+"""What an erasure covers. It is found in the log itself, however the indexes stand."""
 
 from collections.abc import AsyncIterator
 from typing import get_args
 
-from fleetmem_bus.log import decode
+from fleetmem_bus.log import Log, Stored, decode
 from fleetmem_bus.scan import scan
 from fleetmem_contracts import subjects
+from fleetmem_contracts.events.envelope import StateT
 from fleetmem_contracts.events.erasures import Erasure
 from fleetmem_contracts.events.memories import Memory
-from fleetmem_contracts.events.spaces import Purpose
+from fleetmem_contracts.events.spaces import Purpose, Space
+from fleetmem_contracts.events.subscriptions import Subscriptions
 from fleetmem_contracts.ids import annex_id
 from fleetmem_contracts.labels import identity
 from fleetmem_runtime.runtime import Runtime
@@ -48,3 +50,27 @@ async def tombstones(runtime: Runtime, tenant: str, erasure: Erasure) -> AsyncIt
             and (stored := decode(Memory, record)).state.erasure == erasure.id
         ):
             yield int(stored.event.previous), stored.state
+
+
+async def space_subjects(runtime: Runtime, tenant: str, erasure: Erasure) -> list[str]:
+    """Of the private spaces that go whole. A room keeps its name, which its members' keys hold."""
+    if not erasure.is_of_whole_spaces:
+        return []
+    return await runtime.log.stream.subjects(
+        subjects.aggregate(Space.aggregate, tenant, "*", erasure.space or "*")
+    )
+
+
+async def subscriber_subjects(runtime: Runtime, tenant: str, erasure: Erasure) -> list[str]:
+    """Subscriptions go only with their tenant."""
+    return (
+        await runtime.log.stream.subjects(Subscriptions.subject(tenant, "*")) if erasure.is_of_tenant else []
+    )
+
+
+async def erased_since(log: Log, kind: type[StateT], subject: str, seq: int) -> Stored[StateT] | None:
+    """The subject's latest `erased` event, if that came after `seq`."""
+    async for stored in log.back_from(await log.last(kind, subject)):
+        if stored.seq > seq and stored.event.verb == "erased":
+            return stored
+    return None
