@@ -13,13 +13,12 @@ import tempfile
 import time
 from collections.abc import Iterator, Mapping
 from contextlib import ExitStack
-from http.server import BaseHTTPRequestHandler
 from pathlib import Path
 
 from bench.figures import Figures
 from tests.support.fake_embeddings import FakeEmbeddings
 from tests.support.installation import FLEETMEM, Installation
-from tests.support.loopback import LoopbackServer
+from tests.support.loopback import Handler, LoopbackServer
 
 
 def _rows(count: int) -> Iterator[tuple[int, str, str]]:
@@ -48,23 +47,18 @@ def _markdown(count: int) -> Iterator[str]:
 _FORMATS = {"json": _json, "csv": _csv, "md": _markdown}
 
 
-class _StandIn(BaseHTTPRequestHandler):
+class _StandIn(Handler):
     """Answers as a gateway that stored everything, so that the command alone is measured."""
 
     def do_POST(self) -> None:
-        given = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
+        given = json.loads(self.body())
         stored = {"status": "stored", "trust": "asserted", "redactions": {}}
         answer = {
             "space": given["space"],
             "results": [stored | {"id": f"m_{secrets.token_hex(18)}"} for _ in given.get("items", ())],
             "supersessions": [{"status": "superseded"} for _ in given.get("supersessions", ())],
         }
-        self.send_response(200)
-        self.end_headers()
-        self.wfile.write(json.dumps(answer).encode())
-
-    def log_message(self, *_: object) -> None:
-        pass
+        self.reply(200, json.dumps(answer).encode())
 
 
 def _measure(figures: Figures, path: Path, count: int, env: Mapping[str, str]) -> None:

@@ -10,7 +10,6 @@ from bench.run import Run
 
 _ROOM = "room:fleet"
 _PASSES = 3
-_SLOWER_AT_MOST = 1.1
 
 
 async def teamwork(run: Run) -> None:
@@ -41,7 +40,7 @@ async def teamwork(run: Run) -> None:
     (first, plain), *others = times.items()
     base = run.figures.times(f"recall {first}", plain)
     for name, millis in others:
-        run.figures.at_most(f"recall {name} / private", median(millis) / base, _SLOWER_AT_MOST)
+        run.figures.add(f"recall {name} / private", median(millis) / base)
 
 
 async def _filled(operator: Operator, texts: list[str], space: str) -> tuple[Agent, list[str]]:

@@ -10,10 +10,10 @@ class Handler(BaseHTTPRequestHandler):
 
     disable_nagle_algorithm = True
 
-    def body(self):
+    def body(self) -> bytes:
         return self.rfile.read(int(self.headers.get("content-length", 0)))
 
-    def reply(self, status, body=b"", headers=()):
+    def reply(self, status: int, body: bytes = b"", headers=()) -> None:
         """The caller may have given up meanwhile."""
         with suppress(ConnectionError):
             self.send_response(status)
