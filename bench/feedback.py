@@ -3,11 +3,13 @@
 import asyncio
 import random
 from collections.abc import Sequence
+from statistics import fmean
 
 from bench import notes
 from bench.agents import Agent, Operator
 from bench.run import Run
 
+_FLEETS = 5
 _AGENTS = 5
 _QUESTIONS = 30
 _ROUNDS = 5
@@ -20,16 +22,27 @@ Question = tuple[str, str]
 async def feedback(run: Run) -> None:
     async with run.operator("feedback") as operator:
         for liars in (0, _AGENTS // 5):
-            agents, questions = await _fleet(operator)
             name = f"Top-1 accuracy, {liars} of {_AGENTS} agents lying"
-            run.figures.add(f"{name}, at first", await _accuracy(agents[0], questions))
-            for number in range(1, _ROUNDS + 1):
-                await asyncio.gather(*(_work(agent, questions, n < liars) for n, agent in enumerate(agents)))
-                accuracy, aim = await _accuracy(agents[0], questions), "0.9" * (number == _ROUNDS)
-                run.figures.add(f"{name}, after round {number}", accuracy, target=aim)
+            fleets = [await _learning(operator, seed, liars) for seed in range(_FLEETS)]
+            first, *between, last = zip(*fleets, strict=True)
+            run.figures.add(f"{name}, at first", fmean(first))
+            for number, accuracies in enumerate(between, 1):
+                run.figures.add(f"{name}, after round {number}", fmean(accuracies))
+            run.figures.at_least(f"{name}, after round {_ROUNDS}", fmean(last), 0.9)
+            run.figures.add(f"{name}, of the worst fleet then", min(last))
 
 
-async def _fleet(operator: Operator) -> tuple[list[Agent], list[Question]]:
+async def _learning(operator: Operator, seed: int, liars: int) -> list[float]:
+    """A fleet's accuracy at first, and after each round."""
+    agents, questions = await _fleet(operator, seed)
+    accuracies = [await _accuracy(agents[0], questions)]
+    for _ in range(_ROUNDS):
+        await asyncio.gather(*(_work(agent, questions, n < liars) for n, agent in enumerate(agents)))
+        accuracies.append(await _accuracy(agents[0], questions))
+    return accuracies
+
+
+async def _fleet(operator: Operator, seed: int) -> tuple[list[Agent], list[Question]]:
     """Each note is stored twice, with other advice. Which is right is drawn by lot."""
     tenant = (await (await operator.agent()).call("whoami"))["tenant"]
     agents = [
@@ -40,7 +53,7 @@ async def _fleet(operator: Operator) -> tuple[list[Agent], list[Question]]:
     asked = {
         query.answer: query.text for query in queries if query.kind == "ask" and query.answer is not None
     }
-    lot, questions = random.Random(1), []
+    lot, questions = random.Random(seed), []
     for note, query in lot.sample(sorted(asked.items()), _QUESTIONS):
         ids = await agents[0].remember_many([{"content": f"{texts[note]} {advice}"} for advice in _ADVICE])
         questions.append((query, lot.choice(ids)))
