@@ -15,8 +15,3 @@ def parse(encoded: bytes) -> dict[str, str]:
         raise FleetmemError("invalid", f"A form must be UTF-8, with at most {_MAX_FIELDS} fields.") from None
     # Browsers send every line break as CR LF.
     return {name: value.replace("\r\n", "\n") for name, value in fields}
-
-
-def listed(value: str) -> list[str]:
-    """Of a field whose parts are separated by commas."""
-    return [part.strip() for part in value.split(",") if part.strip()]

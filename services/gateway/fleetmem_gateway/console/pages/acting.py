@@ -3,11 +3,11 @@
 from collections.abc import Mapping
 
 from fleetmem_contracts.errors import FleetmemError
-from fleetmem_gateway.console import forms
 from fleetmem_gateway.console.actions import ACTIONS, Action
 from fleetmem_gateway.console.desk import Desk, Redirect, View, is_place, place
 from fleetmem_gateway.console.pages.directory import key_named
 from fleetmem_gateway.console.pages.memory import reader
+from fleetmem_runtime.settings import split_commas
 
 
 async def confirm(name: str, desk: Desk, refusal: FleetmemError | None = None) -> View:
@@ -43,7 +43,7 @@ async def perform(name: str, desk: Desk) -> View | Redirect:
 
 def _arguments(action: Action, desk: Desk) -> dict[str, object]:
     typed = {
-        each.name: forms.listed(desk.form[each.name]) if each.kind == "list" else desk.form[each.name]
+        each.name: split_commas(desk.form[each.name]) if each.kind == "list" else desk.form[each.name]
         for each in action.inputs
         if each.name in desk.form
     }

@@ -4,8 +4,8 @@ from typing import Any
 
 from fleetmem_contracts.errors import FleetmemError
 from fleetmem_contracts.operations.reading import LIST_MEMORIES, RECALL, WHOAMI, Identity, Listing, Recalled
-from fleetmem_gateway.console import forms
 from fleetmem_gateway.console.desk import Desk, View
+from fleetmem_runtime.settings import split_commas
 
 _FILTERS = ("about", "author", "session", "since", "until", "as_of", "known_at")
 _SEARCHED_SPACES = 32
@@ -41,5 +41,5 @@ def _first_shown(me: Identity, fullest: list[str]) -> str:
 
 
 def _filters(desk: Desk) -> dict[str, Any]:
-    lists = {name: forms.listed(value) for name, value in desk.given("kinds", "tags").items()}
+    lists = {name: split_commas(value) for name, value in desk.given("kinds", "tags").items()}
     return desk.given(*_FILTERS) | lists
