@@ -14,6 +14,7 @@ from fleetmem_contracts.fields import Kind
 from fleetmem_contracts.printing import literal
 from fleetmem_gateway.console import text
 from fleetmem_gateway.console.desk import Redirect, View, place
+from fleetmem_gateway.console.tables import labelled
 
 _HEADERS = {
     "Content-Security-Policy": "default-src 'none'; style-src 'self'; script-src 'self'; img-src 'self'; "
@@ -30,7 +31,17 @@ _ASSETS = {
     "review.js": ("text/javascript", ["review.js"]),
     "icon.svg": ("image/svg+xml", ["icon.svg"]),
 }
-_FILTERS = (text.text, text.name, text.moment, text.duration, text.count, text.words, text.short, literal)
+_FILTERS = (
+    text.text,
+    text.name,
+    text.moment,
+    text.duration,
+    text.count,
+    text.words,
+    text.short,
+    literal,
+    labelled,
+)
 
 
 class Renderer:
