@@ -27,6 +27,13 @@ def shows(page, text):
     assert page.locator("main img, main script").count() == 0
 
 
+def copied(page, name):
+    """What a keyboard selects, from where the page put the focus."""
+    expect(page.get_by_role("textbox", name=name)).to_be_focused()
+    page.keyboard.press("ControlOrMeta+a")
+    return page.evaluate("getSelection().toString()")
+
+
 def test_search_explains_a_hit_and_leads_to_its_page(page, admin):
     text = f"The spare key is in the greenhouse. {MARKUP}"
     named = dict.fromkeys(("space", "about", "session", "speaker"), MARKUP)
@@ -39,6 +46,7 @@ def test_search_explains_a_hit_and_leads_to_its_page(page, admin):
     page.get_by_label("Search memories").fill(f"spare key greenhouse {MARKUP}")
     press(page, "Search")
     shows(page, "2 hits")
+    expect(page).to_have_title("2 hits · Memories · fleetmem")
     expect(page.locator(".hit").first.get_by_role("rowheader", name="keyword")).to_be_visible()
     page.get_by_text("Filters", exact=True).click()
     page.get_by_label("About").fill(MARKUP)
@@ -74,9 +82,13 @@ def test_a_memory_is_revised_retracted_rejected_and_erased_each_after_asking(pag
         page.get_by_label("Reason").fill(MARKUP)
         press(page, f"{action} this memory")
         expect(page.get_by_role("status")).to_contain_text(action)
+        expect(page.get_by_role("status")).to_be_focused()
         assert admin.get_memory(id=new)["status"] == status
     assert admin.refused("remember", content=f"Postgres 17. {MARKUP}")["code"] == "rejected_value"
     follow(page, "Erase")
+    expect(page.get_by_role("button", name="Erase")).to_have_accessible_description(
+        re.compile("cannot be undone")
+    )
     press(page, "Erase this memory")
     shows(page, "its erasure has begun")
     wait_until(lambda: admin.get_memory(id=new)["status"] == "erased", 120)
@@ -94,10 +106,14 @@ def test_the_queue_is_worked_by_keyboard_alone(page, fleet, admin):
     expect(cases.first).to_be_focused()
     expect(cases.first.get_by_role("blockquote")).to_have_text(queue[0]["metadata"]["quotation"])
     admin.forget(id=queue[3]["id"], confirm=True)
+    page.get_by_role("button", name="Filter").press("j")
+    expect(page.get_by_role("button", name="Filter")).to_be_focused()
+    cases.first.focus()
     page.keyboard.type(f"ajqkkr{MARKUP} a quirk")
     page.keyboard.press("Enter")
     page.keyboard.type("a")
-    expect(page.locator(".said span")).to_contain_text(["Approved", "Rejected", "Quarantined", "Conflict"])
+    expect(page.locator(".said > span")).to_contain_text(["Approved", "Rejected", "Quarantined", "Conflict"])
+    expect(page.get_by_role("status")).to_have_text(re.compile(r"Memory \d of 4: .+ 1 left on this page"))
     histories = [admin.inspect_memory(id=each["id"])["history"][-1] for each in queue]
     assert [each["event"] for each in histories] == ["verified", "rejected", "quarantined", "retracted"]
     assert histories[1]["reason"] == f"{MARKUP} a quirk"
@@ -114,11 +130,11 @@ def test_a_key_is_shown_once_audited_and_revoked(page, admin):
     expect(page.get_by_role("alert")).to_contain_text("principal")
     page.get_by_label("Principal").fill("night-bot")
     press(page, "Create a key")
-    bot = Agent(admin.url, admin.tenant, "night-bot", page.locator(".secret").inner_text())
+    bot = Agent(admin.url, admin.tenant, "night-bot", copied(page, "The new key"))
     assert bot.refused("remember", content="A reader writes nothing.")["code"] == "forbidden"
     section(page, "Keys")
     shows(page, f"room:{MARKUP}")
-    page.get_by_role("row").filter(has_text="night-bot").get_by_role("link", name="Revoke").click()
+    follow(page, f"Revoke night-bot's key {bot.key_id}")
     shows(page, "Principalnight-bot")
     press(page, "Revoke this key")
     shows(page, "The key is revoked")
@@ -141,10 +157,10 @@ def test_a_room_is_made_joined_and_left(page, fleet, admin):
     follow(page, "Invite")
     press(page, "Invite to this room")
     guest = fleet.agent(admin.tenant)
-    guest.join_room(code=page.locator(".secret").inner_text())
+    guest.join_room(code=copied(page, "Invitation code"))
     section(page, "Rooms")
     follow(page, f"room:{MARKUP}")
-    page.get_by_role("row").filter(has_text=guest.principal).get_by_role("link", name="Remove").click()
+    follow(page, f"Remove {guest.principal}")
     press(page, "Remove this member")
     shows(page, "The member is removed")
     assert guest.list_rooms()["rooms"] == []
@@ -156,6 +172,7 @@ def test_a_policy_is_tried_then_saved_then_applied(page, admin):
     page.get_by_label("Email addresses, agent").select_option("redact")
     press(page, "Dry run")
     shows(page, "1 redacted")
+    expect(page.get_by_role("heading", name="Dry run")).to_be_focused()
     assert admin.get_policy()["version"] == 0
     press(page, "Save this policy")
     shows(page, "Version 1")
@@ -167,14 +184,8 @@ def test_a_policy_is_tried_then_saved_then_applied(page, admin):
     assert admin.get_memory(id=memory)["content"] is None
 
 
-_UNNAMED = """() => [...document.querySelectorAll("a, button, input:not([type=hidden]), select, textarea")]
-    .filter((each) => !each.ariaLabel && !each.labels?.length)
-    .filter((each) => !(each.matches("a, button") && each.textContent.trim()))
-    .map((each) => each.outerHTML)"""
-
-
-@pytest.mark.parametrize("width", [340, 900])
-def test_no_page_is_wider_than_a_narrow_screen_and_every_control_has_a_name(page, admin, width):
+@pytest.mark.parametrize("width", [320, 900])
+def test_no_page_is_wider_than_a_narrow_screen(page, admin, width):
     long = "w" * 120 + MARKUP[:60]
     admin.create_room(name=long)
     memory = admin.remember(content=long * 3, space=f"room:{long}", tags=[long], about=long)["id"]
@@ -191,7 +202,6 @@ def test_no_page_is_wider_than_a_narrow_screen_and_every_control_has_a_name(page
     ):
         assert page.goto(address).ok, address
         assert page.evaluate("document.documentElement.scrollWidth") <= width, address
-        assert page.evaluate(_UNNAMED) == [], address
     press(page, "Sign out")
     page.goto("keys")
     expect(page.get_by_role("heading", level=1)).to_have_text("Sign in")

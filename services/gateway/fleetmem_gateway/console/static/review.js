@@ -1,10 +1,14 @@
 // The review queue by keyboard, without leaving the page. Its forms also work without this script.
+// Single keys act only while the focus is in the queue, so that they take nothing from the rest of the page.
+const queue = document.querySelector("#queue");
 const cases = [...document.querySelectorAll(".case")];
 const announcer = document.querySelector("#announcer");
 
+const isWaiting = (card) => !card.classList.contains("judged");
+
 function move(from, step) {
   const ahead = step > 0 ? cases.slice(cases.indexOf(from) + 1) : cases.slice(0, cases.indexOf(from)).reverse();
-  const next = ahead.find((each) => !each.classList.contains("judged"));
+  const next = ahead.find(isWaiting);
   (next ?? (step > 0 ? document.querySelector("a[rel=next]") : null) ?? from)?.focus();
 }
 
@@ -24,8 +28,8 @@ function post(form) {
 }
 
 async function judge(card, form) {
-  if (card.classList.contains("judged")) return;
-  const said = card.querySelector(".said span");
+  if (!isWaiting(card)) return;
+  const said = card.querySelector(".said > span");
   card.classList.add("judged");
   said.className = "";
   said.textContent = "Sending…";
@@ -33,26 +37,26 @@ async function judge(card, form) {
   move(card, 1);
   const { done, text } = await post(form);
   said.className = done ? "good" : "bad";
-  said.textContent = announcer.textContent = text;
+  said.textContent = text;
   card.classList.toggle("judged", done);
+  const left = cases.filter(isWaiting).length;
+  announcer.textContent = `${card.querySelector("h2").textContent}: ${text} ${left} left on this page.`;
   if (!done) card.scrollIntoView({ block: "nearest" });
 }
 
-document.addEventListener("submit", (event) => {
-  const card = event.target.closest(".case");
-  if (!card) return;
+queue?.addEventListener("submit", (event) => {
   event.preventDefault();
-  judge(card, event.target);
+  judge(event.target.closest(".case"), event.target);
 });
 
-document.addEventListener("keydown", (event) => {
+queue?.addEventListener("keydown", (event) => {
   const card = event.target.closest(".case");
   if (event.key === "Escape" && card) {
     card.querySelector("details").open = false;
     card.focus();
   }
   if (event.ctrlKey || event.metaKey || event.altKey || event.target.matches("input")) return;
-  if (event.key === "j") return move(card, 1);
+  if (event.key === "j") return card && move(card, 1);
   if (event.key === "k") return move(card, -1);
   // A key that is held down must not judge the whole page.
   if (!card || event.repeat) return;
