@@ -1,0 +1,70 @@
+"""axe-core's rules for WCAG 2.2 AA and its best practices, on the demo's data."""
+
+import json
+
+import pytest
+from axe_playwright_python.sync_playwright import Axe
+from playwright.sync_api import expect
+
+from fleetmem_gateway.console.routes import PAGES
+from tests.support.agents import Agent, unique
+from tests.support.commands import as_agent, fleetmem
+from tests.support.installation import wait_until
+
+_OPTIONS = {
+    "runOnly": ["wcag2a", "wcag2aa", "wcag21a", "wcag21aa", "wcag22aa", "best-practice"],
+    "resultTypes": ["violations"],
+    # It would fetch the style sheet by script.
+    "preload": False,
+}
+_RUN = """async (options) => (await axe.run(options)).violations
+    .flatMap((rule) => rule.nodes.map((node) => `${rule.id}: ${node.html}`))"""
+
+
+@pytest.fixture
+def admin(fleet):
+    operator, tenant = as_agent(fleet.agent(role="operator")), unique("demo")
+    made = json.loads(fleetmem(operator, "demo", "--tenant", tenant, "--json").stdout)
+    return Agent(fleet.url, tenant, "demo-admin", made["key"])
+
+
+def violations(page):
+    """Wide in the light, then narrow in the dark."""
+    page.evaluate(Axe().axe_script)
+    found = []
+    for width, scheme in ((1_280, "light"), (320, "dark")):
+        page.set_viewport_size({"width": width, "height": 800})
+        page.emulate_media(color_scheme=scheme)
+        found += page.evaluate(_RUN, _OPTIONS)
+    return found
+
+
+def test_axe_finds_nothing_on_any_page_but_what_is_planted(page, admin):
+    wait_until(lambda: admin.review_queue(trust=["candidate"])["memories"], 120)
+    memory = admin.current(query="billing Postgres", spaces=["room:platform"])["hits"][0]["id"]
+    addresses = [
+        *("review", "rooms", "skills", "keys", "policy", "health"),
+        "memories?q=checkout&kinds=lesson",
+        f"memory?id={memory}",
+        f"memory/served?id={memory}",
+        "audit?principal=docs-crawler",
+        "room?space=room:platform",
+        "skill?name=roll-back",
+        # All forms share a template, and these have each kind of field.
+        f"do/revise?id={memory}",
+        "do/create_room",
+        "do/create_key",
+    ]
+    pages = {name for _, name in PAGES if not name.startswith("do/")}
+    assert pages <= {each.partition("?")[0] for each in addresses}
+    for address in addresses:
+        assert page.goto(address).ok, address
+        assert violations(page) == [], address
+    page.get_by_label("Principal").fill("night-bot")
+    page.get_by_role("button", name="Create a key").click()
+    expect(page.get_by_label("The new key")).to_be_visible()
+    assert violations(page) == []
+    page.goto("sign-in")
+    assert violations(page) == []
+    page.get_by_role("button").evaluate("(button) => button.replaceChildren()")
+    assert {each.partition(":")[0] for each in violations(page)} == {"button-name"}
