@@ -4,12 +4,21 @@ const queue = document.querySelector("#queue");
 const cases = [...document.querySelectorAll(".case")];
 const announcer = document.querySelector("#announcer");
 
-const isWaiting = (card) => !card.classList.contains("judged");
+const sent = new Set();
+const isWaiting = (card) => !sent.has(card);
+
+// The focus goes to the text, since of a focused card a screen reader may say only "article".
+function enter(card) {
+  card?.querySelector(".claim .words").focus({ preventScroll: true });
+  card?.scrollIntoView({ block: "nearest" });
+}
 
 function move(from, step) {
   const ahead = step > 0 ? cases.slice(cases.indexOf(from) + 1) : cases.slice(0, cases.indexOf(from)).reverse();
   const next = ahead.find(isWaiting);
-  (next ?? (step > 0 ? document.querySelector("a[rel=next]") : null) ?? from)?.focus();
+  const nextPage = step > 0 && queue.querySelector("a[rel=next]");
+  if (!next && nextPage) nextPage.focus();
+  else enter(next ?? from);
 }
 
 // A page is read, never inserted: only its text is used.
@@ -30,15 +39,17 @@ function post(form) {
 async function judge(card, form) {
   if (!isWaiting(card)) return;
   const said = card.querySelector(".said > span");
-  card.classList.add("judged");
+  sent.add(card);
   said.className = "";
   said.textContent = "Sending…";
-  card.querySelector("details").open = false;
   move(card, 1);
   const { done, text } = await post(form);
+  if (!done) sent.delete(card);
+  // Not sooner: if the control vanishes as the focus leaves it, a screen reader misses the next memory.
+  card.querySelector("details").open = false;
+  card.classList.toggle("judged", done);
   said.className = done ? "good" : "bad";
   said.textContent = text;
-  card.classList.toggle("judged", done);
   const left = cases.filter(isWaiting).length;
   announcer.textContent = `${card.querySelector("h2").textContent}: ${text} ${left} left on this page.`;
   if (!done) card.scrollIntoView({ block: "nearest" });
@@ -53,7 +64,7 @@ queue?.addEventListener("keydown", (event) => {
   const card = event.target.closest(".case");
   if (event.key === "Escape" && card) {
     card.querySelector("details").open = false;
-    card.focus();
+    enter(card);
   }
   if (event.ctrlKey || event.metaKey || event.altKey || event.target.matches("input")) return;
   if (event.key === "j") return card && move(card, 1);
