@@ -72,7 +72,7 @@ ACTIONS = {
         "Revised. This is the new version.",
         [
             Input("content", "New text", "document", required=True),
-            Input("valid_from", "True from (UTC)", "time", hint="Leave it empty for now."),
+            Input("valid_from", "True from (UTC)", "time", hint="If left empty, from now."),
             _REASON,
         ],
     ),
