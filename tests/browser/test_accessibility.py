@@ -1,6 +1,7 @@
 """axe-core's rules for WCAG 2.2 AA and its best practices, on the demo's data."""
 
 import json
+from itertools import cycle
 
 import pytest
 from axe_playwright_python.sync_playwright import Axe
@@ -17,6 +18,8 @@ _OPTIONS = {
     # It would fetch the style sheet by script.
     "preload": False,
 }
+_LOOKS = ((320, "light"), (1_280, "dark"), (320, "dark"), (1_280, "light"))
+"""Pages take turns at these, since every page in every look would take minutes."""
 _RUN = """async (options) => (await axe.run(options)).violations
     .flatMap((rule) => rule.nodes.map((node) => `${rule.id}: ${node.html}`))"""
 
@@ -28,15 +31,11 @@ def admin(fleet):
     return Agent(fleet.url, tenant, "demo-admin", made["key"])
 
 
-def violations(page):
-    """Wide in the light, then narrow in the dark."""
+def violations(page, width=1_280, scheme="light"):
+    page.set_viewport_size({"width": width, "height": 800})
+    page.emulate_media(color_scheme=scheme)
     page.evaluate(Axe().axe_script)
-    found = []
-    for width, scheme in ((1_280, "light"), (320, "dark")):
-        page.set_viewport_size({"width": width, "height": 800})
-        page.emulate_media(color_scheme=scheme)
-        found += page.evaluate(_RUN, _OPTIONS)
-    return found
+    return page.evaluate(_RUN, _OPTIONS)
 
 
 def test_axe_finds_nothing_on_any_page_but_what_is_planted(page, admin):
@@ -46,8 +45,8 @@ def test_axe_finds_nothing_on_any_page_but_what_is_planted(page, admin):
         *("review", "rooms", "skills", "keys", "policy", "health"),
         "memories?q=checkout&kinds=lesson",
         f"memory?id={memory}",
+        "audit?operation=recall",
         f"memory/served?id={memory}",
-        "audit?principal=docs-crawler",
         "room?space=room:platform",
         "skill?name=roll-back",
         # All forms share a template, and these have each kind of field.
@@ -57,9 +56,9 @@ def test_axe_finds_nothing_on_any_page_but_what_is_planted(page, admin):
     ]
     pages = {name for _, name in PAGES if not name.startswith("do/")}
     assert pages <= {each.partition("?")[0] for each in addresses}
-    for address in addresses:
+    for address, look in zip(addresses, cycle(_LOOKS)):
         assert page.goto(address).ok, address
-        assert violations(page) == [], address
+        assert violations(page, *look) == [], (address, look)
     page.get_by_label("Principal").fill("night-bot")
     page.get_by_role("button", name="Create a key").click()
     expect(page.get_by_label("The new key")).to_be_visible()

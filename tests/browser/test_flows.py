@@ -2,12 +2,13 @@
 
 import re
 
-import pytest
 from playwright.sync_api import expect
 
 from tests.support.agents import Agent
 from tests.support.console import MARKUP
 from tests.support.installation import wait_until
+
+_FIT = "(tables) => tables.every((each) => each.scrollWidth <= each.clientWidth)"
 
 
 def follow(page, name):
@@ -185,14 +186,12 @@ def test_a_policy_is_tried_then_saved_then_applied(page, admin):
     assert admin.get_memory(id=memory)["content"] is None
 
 
-@pytest.mark.parametrize("width", [320, 900])
-def test_no_page_is_wider_than_a_narrow_screen(page, admin, width):
+def test_no_page_is_wider_than_a_narrow_screen(page, admin):
     long = "w" * 120 + MARKUP[:60]
     admin.create_room(name=long)
     memory = admin.remember(content=long * 3, space=f"room:{long}", tags=[long], about=long)["id"]
     admin.publish_skill(name="pick", description=long, content=long)
     admin.current(query="w", spaces=[f"room:{long}"])
-    page.set_viewport_size({"width": width, "height": 700})
     sections = ("memories", "review?tab=everything", "audit", "rooms", "skills", "keys", "policy", "health")
     for address in (
         *sections,
@@ -202,7 +201,13 @@ def test_no_page_is_wider_than_a_narrow_screen(page, admin, width):
         f"do/revise?id={memory}",
     ):
         assert page.goto(address).ok, address
-        assert page.evaluate("document.documentElement.scrollWidth") <= width, address
+        for width in (900, 320):
+            page.set_viewport_size({"width": width, "height": 700})
+            assert page.evaluate("document.documentElement.scrollWidth") <= width, address
+        assert page.locator(".table").evaluate_all(_FIT), address
+    page.goto("rooms")
+    labels = page.locator("tbody tr > *").evaluate_all("(cells) => cells.map((each) => each.dataset.label)")
+    assert labels == ["Room", "Manager", "Your access", "Writes", ""]
     press(page, "Sign out")
     page.goto("keys")
     expect(page.get_by_role("heading", level=1)).to_have_text("Sign in")
