@@ -119,3 +119,11 @@ def test_principals_and_skills_are_governed_by_form(fleet, agent):
         visitor.post(f"do/{action}?name=pick&version=1")
         assert status in words(visitor.get("skill", name="pick", version=1))
     assert "Twist" not in visitor.get("skill", name="pick", version=1).text
+
+
+def test_a_new_key_comes_with_a_warning_about_a_room_that_another_made(fleet, agent):
+    agent.create_room(name=MARKUP)
+    admin = signed_in(fleet.agent(agent.tenant, role="admin"))
+    page = admin.post("do/create_key", principal="builder", role="writer", rooms=MARKUP)
+    assert f"{agent.principal} made room:" in words(page)
+    assert "<script>alert" not in page.text

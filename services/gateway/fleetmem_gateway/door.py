@@ -30,8 +30,8 @@ logger = logging.getLogger(__name__)
 ReadArguments = Callable[[], Awaitable[dict[str, Any]]]
 
 
-def given(arguments: dict[str, Any]) -> ReadArguments:
-    """For arguments that are at hand."""
+def at_hand(arguments: dict[str, Any]) -> ReadArguments:
+    """For arguments that need no reading."""
 
     async def read() -> dict[str, Any]:
         return arguments

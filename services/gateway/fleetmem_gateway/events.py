@@ -12,7 +12,7 @@ from fleetmem_contracts.callers import Caller
 from fleetmem_contracts.errors import FleetmemError
 from fleetmem_contracts.publishing import CloudEvent, Outcome, operation_of, read_event
 from fleetmem_gateway.bodies import Bodies
-from fleetmem_gateway.door import Door, given
+from fleetmem_gateway.door import Door, at_hand
 from fleetmem_gateway.problems import problem_response
 from fleetmem_gateway.recorder import new_request_id
 
@@ -51,4 +51,4 @@ class Events:
             raise
         publisher = caller.model_copy(update={"origin": "published"})
         parent = request.headers.get("traceparent") or str(document.get("traceparent", ""))
-        return await self.door.call(publisher, operation.name, given(event.arguments()), parent)
+        return await self.door.call(publisher, operation.name, at_hand(event.arguments()), parent)

@@ -16,7 +16,7 @@ from fleetmem_contracts.operations import registry
 from fleetmem_contracts.printing import literal
 from fleetmem_contracts.schemas.tools import tool
 from fleetmem_gateway import guide, mcp_resources
-from fleetmem_gateway.door import Door, given
+from fleetmem_gateway.door import Door, at_hand
 
 EXCHANGE = "fleetmem.exchange"
 """Where a request's ASGI scope holds its `Exchange`."""
@@ -69,7 +69,7 @@ def tool_server(door: Door, limits: Limits) -> Server[Any]:
     async def perform(context: Context, name: str, arguments: dict[str, Any]) -> dict[str, Any]:
         exchange: Exchange = _request(context).scope[EXCHANGE]
         exchange.called = True
-        return await door.call(exchange.caller, name, given(arguments), _traceparent(context))
+        return await door.call(exchange.caller, name, at_hand(arguments), _traceparent(context))
 
     async def list_resources(
         context: Context, params: types.PaginatedRequestParams | None

@@ -9,7 +9,7 @@ from starlette.types import Receive, Scope, Send
 
 from fleetmem_contracts.errors import FleetmemError
 from fleetmem_contracts.operations.wakeups import WAIT_FOR_WAKEUPS
-from fleetmem_gateway.door import Door, given
+from fleetmem_gateway.door import Door, at_hand
 from fleetmem_gateway.problems import problem_response
 
 _HEADERS = [(b"content-type", b"text/event-stream"), (b"x-accel-buffering", b"no")]
@@ -49,7 +49,7 @@ class WakeUpStream:
         await write(last, more=False)
 
     async def _wait(self, request: Request, cursor: str | None, seconds: float) -> dict[str, Any]:
-        read = given(
+        read = at_hand(
             {
                 "subscription": request.path_params["subscription"],
                 "cursor": cursor,

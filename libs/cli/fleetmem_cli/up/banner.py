@@ -1,5 +1,9 @@
 """What `fleetmem up` prints once it is ready."""
 
+import shlex
+import shutil
+import sys
+from pathlib import Path
 from textwrap import indent
 
 from fleetmem_cli.agents.programs import PROGRAMS
@@ -26,8 +30,16 @@ fleetmem is ready.
 
 Or let `fleetmem connect {"|".join(PROGRAMS)} --write` do it.
 
-In another terminal:
+In another terminal{_activation()}:
   fleetmem remember "Deploys are frozen on Fridays."
   fleetmem recall "can I deploy on a Friday?"
 
 Ctrl-C stops it."""
+
+
+def _activation() -> str:
+    """`make run` starts it from an environment that is not active."""
+    script = Path(sys.prefix, "bin", "activate")
+    return (
+        f", after `. {shlex.quote(str(script))}`" if script.exists() and not shutil.which("fleetmem") else ""
+    )

@@ -9,7 +9,7 @@ from urllib.parse import urlencode
 from fleetmem_contracts.callers import Caller
 from fleetmem_contracts.errors import HTTP_STATUS, FleetmemError
 from fleetmem_contracts.operations.base import Operation, ResultT
-from fleetmem_gateway.door import Door
+from fleetmem_gateway.door import Door, at_hand
 
 _PLACE = re.compile(r"[a-z][a-z_/-]*(\?[\w%&=+.~-]*)?", re.ASCII)
 
@@ -42,10 +42,8 @@ class Desk:
         return self.caller.has(operation.role)
 
     async def ask(self, operation: Operation[Any, ResultT], /, **arguments: object) -> ResultT:
-        async def read() -> dict[str, Any]:
-            return arguments
-
-        return operation.result.model_validate(await self.door.call(self.caller, operation.name, read, None))
+        result = await self.door.call(self.caller, operation.name, at_hand(arguments), None)
+        return operation.result.model_validate(result)
 
     async def attempt(
         self, operation: Operation[Any, ResultT], /, **arguments: object
