@@ -8,6 +8,8 @@ SLOW := $(addprefix tests/,docs repair up extraction/test_model.py recall/test_q
 	teamwork/test_webhooks.py unit/text/test_local_model.py)
 # Enough to use every service and its permissions. `ON_CLUSTER=tests` runs all that use the shared fleet.
 ON_CLUSTER := $(addprefix tests/,cluster e2e extraction publishing teamwork)
+# The tests start hundreds of processes, each of which would compile the source again.
+unexport PYTHONDONTWRITEBYTECODE
 
 .PHONY: run test test-slow bench bench-mem0 test-install test-interop test-console test-cluster chaos check format generate lock install
 

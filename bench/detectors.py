@@ -13,6 +13,7 @@ import string
 import timeit
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field
+from functools import cache
 from pathlib import Path
 
 from stdnum import iban, luhn
@@ -152,6 +153,12 @@ def render(template: str, rng: random.Random) -> tuple[str, list[Finding]]:
     return text, planted
 
 
+@cache
+def _rendered(line: str, seed: int) -> tuple[str, list[Finding]]:
+    """Drawing values that pass their checks takes longer than any detector, so all kinds share one draw."""
+    return render(line, random.Random(f"{seed}{line}"))
+
+
 def templates(path: Path) -> Iterator[str]:
     return (line for line in path.read_text("utf-8").split("\n") if line and not line.startswith("## "))
 
@@ -185,7 +192,7 @@ def score(lines: Iterable[str], seed: int, kind: FindingKind = "secret") -> Scor
     """
     total = Score()
     for line in lines:
-        text, planted = render(line, random.Random(f"{seed}{line}"))
+        text, planted = _rendered(line, seed)
         found, wanted = _find(kind, text), [each for each in planted if each.kind == kind]
         is_found = _touches if kind == "instruction" else _covers
         removed = sum(any(is_found(f, each) for f in found) for each in wanted)
