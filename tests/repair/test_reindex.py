@@ -63,3 +63,17 @@ def test_another_model_is_detected_and_one_command_embeds_again_while_reads_go_o
     assert {"keyword: done", "vector: done"} <= set(finished.stderr.splitlines())
     assert "another-of-the-same" in json.loads(finished.stdout)["indexes"][1]["model"]
     assert found(writer) == {"keyword": NOTES, "vector": NOTES}
+
+
+def test_a_read_that_waits_for_an_index_follows_it_when_a_rebuild_takes_over(restored):
+    agent, operator = restored.agent(), restored.agent(role="operator")
+    operator.reindex(indexes=["keyword"])
+    for number in range(2_000):
+        is_done = all(each["rebuild_position"] is None for each in operator.index_status()["indexes"])
+        for turn in range(5):
+            stored = agent.remember(content=f"Note {number}.{turn}")["id"]
+            page = agent.list_memories(limit=1)
+            assert (page["degraded"], page["memories"][0]["id"]) == ([], stored)
+        if is_done:
+            break
+    assert is_done

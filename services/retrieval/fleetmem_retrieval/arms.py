@@ -106,6 +106,9 @@ class IndexReader(Generic[T]):
             stage=self._arm, reason="The index lags behind the log: recent writes may be missing."
         )
         is_current = await self._catch_up(serving, patterns, await self._log.head() if head is None else head)
+        if not is_current and serving is not self._serving:
+            # A rebuild has taken over meanwhile, so that watermark will never move again.
+            return await self.reading(tenant, spaces, head)
         return Reading(self._arm, index, [] if is_current else [lag], seconds)
 
     async def as_it_stands(self) -> Reading[T]:
@@ -151,7 +154,8 @@ class IndexReader(Generic[T]):
             while serving.watermark < needed:
                 await self._look(serving)
                 behind = needed - serving.watermark
-                if behind > 0 and (clock() > deadline or behind > _FAR_BEHIND[self._arm]):
+                is_hopeless = behind > _FAR_BEHIND[self._arm] or serving is not self._serving
+                if behind > 0 and (is_hopeless or clock() > deadline):
                     return False
         return True
 
@@ -162,6 +166,8 @@ class IndexReader(Generic[T]):
             before = serving.watermark
             await self._advance(serving)
             serving.pause = 0 if serving.watermark > before else min(serving.pause + 0.001, _LONGEST_PAUSE)
+            if serving.pause == _LONGEST_PAUSE:
+                await self._find()
             await asyncio.sleep(serving.pause)
 
         if serving.looking is None or serving.looking.done():
