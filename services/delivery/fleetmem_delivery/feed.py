@@ -6,7 +6,7 @@ from functools import partial
 
 from fleetmem_bus.log import Stored, decode
 from fleetmem_bus.streams import Record
-from fleetmem_bus.tasks import description_id, task_of
+from fleetmem_bus.tasks import present_description, task_of
 from fleetmem_contracts import labels, subjects
 from fleetmem_contracts.callers import Caller
 from fleetmem_contracts.events.memories import Memory
@@ -104,7 +104,9 @@ class Feed:
 
     async def _of_task(self, task: Task, actor: str, cause: Stored[Task] | Stored[Memory]) -> WakeUp | None:
         """A task that is withheld is not offered, but those who already work on it hear of its changes."""
-        identity = await description_id(self._log, self._caller.tenant, task)
+        if (first := await self._reached(task.id)) is None:
+            return None
+        identity = (await present_description(first, self._standings.load)).id
         description = await (self._served if task.state == "submitted" else self._reached)(identity)
         is_wanted = description and self._interests.in_task(task, description, actor)
         return _woken("tasks", cause, task) if is_wanted else None

@@ -5,7 +5,7 @@ from functools import partial
 from typing import Any
 
 from fleetmem_bus.log import Stored
-from fleetmem_bus.tasks import description_id, task_of
+from fleetmem_bus.tasks import present_description, task_subject
 from fleetmem_contracts.errors import FleetmemError
 from fleetmem_contracts.events.memories import Memory
 from fleetmem_contracts.events.tasks import FINAL, Task, unknown_task
@@ -64,10 +64,10 @@ async def _move(
     runtime: Runtime, request: Request[Any], decide: Callable[[Task], Task], text: str | None = None
 ) -> TaskChanged:
     writer, tenant = Writer(runtime, request), request.caller.tenant
-    if (found := await task_of(runtime.log, tenant, await writer.find(request.arguments.id))) is None:
+    named = await writer.find(request.arguments.id)
+    if (subject := task_subject(tenant, named)) is None:
         raise unknown_task()
-    subject = Task.subject(tenant, found.state.requester, found.state.id)
-    description = await writer.find(await description_id(runtime.log, tenant, found.state))
+    description = await present_description(named, partial(writer.memories.load, tenant))
     standing = await writer.standing(description)
     note: Remembered | None = None
 

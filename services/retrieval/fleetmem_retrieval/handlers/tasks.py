@@ -5,7 +5,7 @@ from functools import partial
 from typing import Any
 
 from fleetmem_bus.log import Stored
-from fleetmem_bus.tasks import description_id, task_of
+from fleetmem_bus.tasks import present_description, task_of
 from fleetmem_contracts.events.memories import Memory
 from fleetmem_contracts.events.tasks import FINAL, Task, unknown_task
 from fleetmem_contracts.operations.reading import Filters, MemoryView
@@ -37,9 +37,10 @@ def handlers(context: Context) -> list[Handler[Any, Any]]:
 
 async def get_task(context: Context, request: Request[GetTask]) -> TaskWithHistory:
     gate, log, tenant = Gate(context.runtime, request.caller), context.runtime.log, request.caller.tenant
-    if (latest := await task_of(log, tenant, (await gate.find(request.arguments.id)).memory)) is None:
+    named = (await gate.find(request.arguments.id)).memory
+    if (latest := await task_of(log, tenant, named)) is None:
         raise unknown_task()
-    description = await gate.find(await description_id(log, tenant, latest.state))
+    description = await gate.find((await present_description(named, gate.standings.load)).id)
     steps: list[Stored[Task]] = []
     notes: list[Judged] = []
     size = 0
