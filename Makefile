@@ -11,7 +11,7 @@ ON_CLUSTER := $(addprefix tests/,cluster e2e extraction publishing teamwork)
 # The tests start hundreds of processes, each of which would compile the source again.
 unexport PYTHONDONTWRITEBYTECODE
 
-.PHONY: run test test-slow bench bench-mem0 test-install test-interop test-console test-cluster chaos check format generate lock install
+.PHONY: run test test-slow test-compat bench bench-mem0 test-install test-interop test-console test-cluster chaos check format generate lock install
 
 run: .venv/base
 	$(BIN)/fleetmem up $(ARGS)
@@ -21,6 +21,9 @@ test: .venv/dev
 
 test-slow: .venv/dev
 	$(PYTEST) $(SLOW) $(ARGS)
+
+test-compat: .venv/dev
+	$(BIN)/pytest -q tests/compat $(ARGS)
 
 test-install: .venv/dev
 	$(BIN)/pytest -q tests/install $(ARGS)
