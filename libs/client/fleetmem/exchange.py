@@ -12,6 +12,7 @@ from pydantic import BaseModel, ValidationError
 from pydantic_core import PydanticSerializationError, from_json, to_json
 
 from fleetmem.endpoint import Endpoint
+from fleetmem_contracts.backoff import pauses
 from fleetmem_contracts.errors import Code, FleetmemError, Problem
 from fleetmem_contracts.limits import Limits
 from fleetmem_contracts.operations import registry
@@ -46,8 +47,7 @@ class Exchange:
         self, endpoint: Endpoint, name: str, arguments: Mapping[str, Any], retries: int, timeout: float | None
     ) -> None:
         self._url = endpoint.url
-        self._retries = retries
-        self._attempts = 0
+        self._pauses = pauses(_FIRST_PAUSE, _LONGEST_PAUSE, attempts=retries)
         self._repeatable = False
         seconds: float = _UNKNOWN_SECONDS
         if operation := registry().get(name):
@@ -71,11 +71,9 @@ class Exchange:
             return result
         else:
             error = self._refusal(outcome)
-        self._attempts += 1
-        advice = error.retry_after
-        if advice is None or advice > _LONGEST_ADVICE or self._attempts > self._retries:
+        advice, backoff = error.retry_after, next(self._pauses, None)
+        if advice is None or advice > _LONGEST_ADVICE or backoff is None:
             raise error
-        backoff = min(_FIRST_PAUSE * 2.0 ** min(self._attempts - 1, 16), _LONGEST_PAUSE)
         return max(advice, backoff) * random.uniform(1, 1.3)
 
     def _refusal(self, response: httpx.Response) -> FleetmemError:

@@ -17,6 +17,7 @@ from opentelemetry.propagate import inject
 
 from fleetmem.exchange import encoded
 from fleetmem_contracts import subjects
+from fleetmem_contracts.backoff import pauses
 from fleetmem_contracts.errors import FleetmemError
 from fleetmem_contracts.fields import IDENTIFIER
 from fleetmem_contracts.publishing import Outcome
@@ -77,11 +78,11 @@ class Publisher:
         headers = {f"ce-{name}": quote(value) for name, value in event.items()}
         inject(headers)
         body, clock = encoded(data), asyncio.get_running_loop().time
-        deadline = clock() + self._timeout
+        deadline, backoff = clock() + self._timeout, pauses(0.125, 0.5)
         while cause := await self._attempt(body, headers):
             if clock() > deadline or self._nats.is_closed or self._refused.is_set():
                 raise self._failure(f"The event was not acknowledged ({cause}). Send it again with its id.")
-            await asyncio.sleep(0.5)
+            await asyncio.sleep(next(backoff))
         return event_id
 
     async def request(

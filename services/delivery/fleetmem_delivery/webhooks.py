@@ -14,6 +14,7 @@ from fleetmem_bus.dead_letters import REPLAY, DeadLetters
 from fleetmem_bus.keys import working_key
 from fleetmem_bus.log import Stored, decode
 from fleetmem_bus.streams import WrongSequence
+from fleetmem_contracts.backoff import pauses
 from fleetmem_contracts.callers import Caller
 from fleetmem_contracts.dead_letters import DeadLetter
 from fleetmem_contracts.errors import Code, FleetmemError
@@ -109,10 +110,10 @@ class Webhooks:
     async def _attempt(self, caller: Caller, subscription: Subscription, position: Position) -> Position:
         """Returns the position that follows."""
         batch = await self._read(caller, subscription.id, position)
-        pauses = self._settings.webhook_retry_seconds[position.failures :]
+        retries = self._settings.webhook_retry_seconds[position.failures :]
         if failure := await self._send(caller, subscription, position, batch):
-            if pauses and failure.code != "not_found":
-                due = time.time() + pauses[0] * random.uniform(1, 1.2)
+            if retries and failure.code != "not_found":
+                due = time.time() + retries[0] * random.uniform(1, 1.2)
                 return position.replace(failures=position.failures + 1, not_before=due)
             letter = DeadLetter(
                 tenant=caller.tenant,
@@ -180,6 +181,7 @@ class Webhooks:
 
 async def _persevering(job: Callable[[], Awaitable[None]]) -> None:
     """Starts it again after an outage or a lost race, and ends when its subscription or its key has."""
+    backoff = pauses(0.25, 1)
     while True:
         try:
             return await job()
@@ -191,4 +193,4 @@ async def _persevering(job: Callable[[], Awaitable[None]]) -> None:
             logger.warning("A webhook waits for the bus", extra={"cause": error.detail})
         except Exception:
             logger.exception("A webhook failed and will be retried")
-        await asyncio.sleep(1)
+        await asyncio.sleep(next(backoff))

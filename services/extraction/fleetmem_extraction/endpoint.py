@@ -7,6 +7,7 @@ from typing import Any
 
 import httpx
 
+from fleetmem_contracts.backoff import pauses
 from fleetmem_contracts.events.extractions import Trouble
 from fleetmem_extraction.domain.findings import ModelFailed
 from fleetmem_extraction.domain.prompts import Question
@@ -59,11 +60,11 @@ class ChatEndpoint:
         return await self._persevere(plain)
 
     async def _persevere(self, request: dict[str, Any]) -> Reply:
-        for tried in range(self._settings.retries):
+        for backoff in pauses(self._settings.backoff, _MAX_PAUSE_SECONDS, attempts=self._settings.retries):
             try:
                 return await self._post(request)
             except _Passing as failure:
-                pause = self._settings.backoff * 2**tried * random.uniform(1, 1.5)
+                pause = backoff * random.uniform(1, 1.5)
                 await asyncio.sleep(min(max(pause, failure.seconds), _MAX_PAUSE_SECONDS))
         return await self._post(request)
 

@@ -14,6 +14,7 @@ import httpx
 
 from fleetmem.endpoint import Endpoint
 from fleetmem_cli.agents.spaces import in_space
+from fleetmem_contracts.backoff import pauses
 from fleetmem_contracts.errors import FleetmemError
 from fleetmem_contracts.operations import registry
 from fleetmem_contracts.printing import literal
@@ -21,7 +22,6 @@ from fleetmem_contracts.printing import literal
 MAX_LINE_BYTES = 12 * 2**20
 """The largest request that a gateway can be set to take."""
 _IN_FLIGHT = 32
-_PAUSES = (0.2, 0.5, 1, 2)
 _PARSE_ERROR, _INVALID_REQUEST, _INTERNAL, _REFUSED = -32700, -32600, -32603, -32000
 _VERSION = "io.modelcontextprotocol/protocolVersion"
 _PLAIN_HEADER = re.compile(r"[\x21-\x7e]+")
@@ -96,7 +96,7 @@ class Bridge:
 
     def _post(self, message: Message) -> httpx.Response:
         """Tried again only while nothing was sent."""
-        pauses = list(_PAUSES)
+        backoff = pauses(0.25, 2, attempts=4)
         while True:
             endpoint = self._locate()
             try:
@@ -109,12 +109,12 @@ class Bridge:
                 )
             except httpx.RequestError as error:
                 unsent = isinstance(error, httpx.ConnectError | httpx.ConnectTimeout)
-                if not (unsent and pauses):
+                if not unsent or (pause := next(backoff, None)) is None:
                     advice = (
                         "A retry is safe." if unsent else "The call may have taken effect, so check first."
                     )
                     raise FleetmemError("unavailable", f"No answer from {endpoint.url}. {advice}") from None
-            time.sleep(pauses.pop(0))
+            time.sleep(pause)
 
     def _headers(self, message: Message) -> dict[str, str]:
         """What HTTP mirrors from the message. Revisions before 2026 agree on their version just once."""

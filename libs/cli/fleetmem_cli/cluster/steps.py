@@ -6,6 +6,7 @@ from fleetmem_bus import topology
 from fleetmem_bus.connection import connect
 from fleetmem_bus.settings import BusSettings
 from fleetmem_cli.founder import make_key
+from fleetmem_contracts.backoff import pauses
 from fleetmem_contracts.errors import FleetmemError
 from fleetmem_contracts.hashing import Hasher
 from fleetmem_runtime.settings import ProcessSettings, load
@@ -18,14 +19,14 @@ async def set_up() -> None:
     bus, hasher = load(BusSettings), Hasher(load(ProcessSettings).hash_key.get_secret_value())
     clock = asyncio.get_running_loop().time
     async with connect(bus) as client:
-        deadline = clock() + _ELECTION_SECONDS
+        deadline, backoff = clock() + _ELECTION_SECONDS, pauses(0.25, 1)
         while True:
             try:
                 return await topology.set_up(client, bus.stream_replicas, hasher.fingerprint)
             except FleetmemError as error:
                 if error.code != "unavailable" or clock() > deadline:
                     raise
-                await asyncio.sleep(1)
+                await asyncio.sleep(next(backoff))
 
 
 async def operator_key() -> str:

@@ -11,13 +11,13 @@ from fleetmem import Client
 from fleetmem_cli.files import own
 from fleetmem_cli.files.plan import temporary_database
 from fleetmem_cli.files.report import Progress
+from fleetmem_contracts.backoff import pauses
 from fleetmem_contracts.errors import FleetmemError
 from fleetmem_contracts.printing import literal
 
 Json = dict[str, Any]
 
 _PAGE = 100
-_PAUSE = 0.5
 _RETURNED = """
     SELECT old.memory, old.id IN (
         SELECT was.id FROM memories AS new JOIN memories AS was ON was.id = new.supersedes
@@ -64,6 +64,7 @@ def export(client: Client, space: str | None, markdown: bool, wait: float, out: 
 
 def _pages(client: Client, space: str, wait: float) -> Iterator[Json]:
     cursor, deadline = None, time.monotonic() + wait
+    backoff = pauses(0.25, 0.5)
     while True:
         page = client.call(
             "list_memories", space=space, include_past=True, links=True, limit=_PAGE, cursor=cursor
@@ -74,7 +75,7 @@ def _pages(client: Client, space: str, wait: float) -> Iterator[Json]:
                 return
             deadline = time.monotonic() + wait
         elif time.monotonic() < deadline:
-            time.sleep(_PAUSE)
+            time.sleep(next(backoff))
         else:
             stages = " ".join(f"{each['stage']}: {each['reason']}" for each in page["degraded"])
             raise FleetmemError(

@@ -14,9 +14,8 @@ from fleetmem_cli import gateway
 from fleetmem_cli.cluster.folder import SecretsFolder
 from fleetmem_cli.folder import Instance
 from fleetmem_cli.publishers.accounts import Login, PublishersFile
+from fleetmem_contracts.backoff import pauses
 from fleetmem_contracts.errors import FleetmemError
-
-_PAUSES = (0.05, 0.05, 0.2, 0.5, 1, 2, 4, 8)
 
 
 @dataclass(frozen=True)
@@ -47,7 +46,7 @@ class Bus:
 
 async def _reload(local: Instance, login: Login, admitted: bool) -> None:
     # More than once: nats-server 2.10 connects a new account's imports only at the reload after its first.
-    for pause in _PAUSES:
+    for pause in pauses(0.05, 8, attempts=9):
         with suppress(ProcessLookupError):
             os.kill(local.processes["nats"].pid, signal.SIGHUP)
         await asyncio.sleep(pause)

@@ -9,6 +9,7 @@ from collections.abc import Awaitable, Callable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
 
+from fleetmem_contracts.backoff import pauses
 from fleetmem_contracts.errors import FleetmemError
 
 # The child's standard input is a pipe that only the supervisor holds open. A shell in the child's own
@@ -16,7 +17,8 @@ from fleetmem_contracts.errors import FleetmemError
 _LIFELINE = 'exec 3<&0; (read -r _ <&3; kill -s KILL 0) >/dev/null 2>&1 & exec "$@" </dev/null 3<&-'
 _SENTENCE = re.compile(r"^Error: (.*)|\[FTL\] (.*)")
 _NATS_CHATTER = re.compile(r"^\[\d+\] \S+ \S+ (\[INF\]|\[WRN\] (Plaintext passwords|Maximum payloads))")
-_PAUSES = (0.1, 0.5, 1, 2, 4, 8)
+_FIRST_PAUSE, _LONGEST_PAUSE = 0.25, 8
+_MAX_STARTS = 6
 _STEADY_SECONDS = 10
 _STOP_SECONDS = 8
 
@@ -47,27 +49,27 @@ class Child:
 
     async def start(self, ready: Callable[[], Awaitable[bool]], attempts: int = 1) -> None:
         """Returns once it is ready. Being killed meanwhile is no fault of its own, and is always retried."""
-        for attempt, pause in enumerate(_PAUSES, 1):
+        for attempt, pause in enumerate(pauses(_FIRST_PAUSE, _LONGEST_PAUSE), 1):
             await self._spawn()
             while not self._ended.done():
                 if await ready():
                     return
                 await asyncio.wait([self._ended], timeout=0.05)
-            if attempt == len(_PAUSES) or (self._ended.result() > 0 and attempt >= attempts):
+            if attempt == _MAX_STARTS or (self._ended.result() > 0 and attempt >= attempts):
                 break
             await asyncio.sleep(pause)
         raise self._failure()
 
     async def keep_running(self, ready: Callable[[], Awaitable[bool]]) -> None:
         """Ends only by raising, when the child cannot be started again."""
-        deaths = 0
+        backoff = pauses(_FIRST_PAUSE, _LONGEST_PAUSE)
         while True:
             since = time.monotonic()
             await asyncio.shield(self._ended)
-            deaths = 0 if time.monotonic() - since > _STEADY_SECONDS else deaths
+            if time.monotonic() - since > _STEADY_SECONDS:
+                backoff = pauses(_FIRST_PAUSE, _LONGEST_PAUSE)
             say(f"Restarting {', '.join(self.roles)} ({self._cause()}).")
-            await asyncio.sleep(_PAUSES[min(deaths, len(_PAUSES) - 1)])
-            deaths += 1
+            await asyncio.sleep(next(backoff))
             await self.start(ready, attempts=4)
 
     async def stop(self) -> None:
