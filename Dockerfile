@@ -4,7 +4,7 @@ WORKDIR /source
 COPY . .
 RUN /opt/fleetmem/bin/pip install --no-cache-dir --constraint requirements.lock ".[cluster]"
 # The model is part of the image, so a replica starts without a download.
-RUN FLEETMEM_EMBEDDING_CACHE=/opt/fleetmem/models /opt/fleetmem/bin/python -P -m fleetmem_cli.up.model \
+RUN FLEETMEM_EMBEDDING_CACHE=/opt/fleetmem/models /opt/fleetmem/bin/python -P -m fleetmem_supervisor.model \
     && chmod -R a+rX /opt/fleetmem/models
 
 FROM python:3.11-slim-bookworm

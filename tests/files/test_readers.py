@@ -9,10 +9,10 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from fleetmem_cli.files.dates import BadDate, Dates
-from fleetmem_cli.files.formats import reader_for
-from fleetmem_cli.files.rows import Fault, Row
-from fleetmem_cli.files.text import MAX_ROW, Text, encoding_of
+from fleetmem_importer.dates import BadDate, Dates
+from fleetmem_importer.formats import reader_for
+from fleetmem_importer.rows import Fault, Row
+from fleetmem_importer.text import MAX_ROW, Text, encoding_of
 from tests.support.commands import fleetmem
 from tests.support.files import json_lines
 

@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 import httpx
 import pytest
 
-from fleetmem_cli.folder import DataFolder, read_key
+from fleetmem_supervisor.folder import DataFolder, read_key
 from tests.support.agents import http
 from tests.support.collector import FakeCollector
 from tests.support.fake_embeddings import FakeEmbeddings

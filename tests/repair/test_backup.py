@@ -5,12 +5,12 @@ import zipfile
 
 import pytest
 
+from fleetmem_backup import archive
 from fleetmem_bus import topology
 from fleetmem_bus.holds import holding_deletes
-from fleetmem_cli.backup import archive
-from fleetmem_cli.folder import DataFolder
-from fleetmem_cli.up import claim
 from fleetmem_contracts.errors import FleetmemError
+from fleetmem_supervisor import folder_lock
+from fleetmem_supervisor.folder import DataFolder
 from tests.support.commands import fleetmem
 from tests.support.disk import files_holding
 from tests.support.installation import Installation, wait_until
@@ -125,10 +125,10 @@ async def test_an_erasure_hides_at_once_and_deletes_after_a_backup(restored):
 
 
 def test_no_folder_is_migrated_without_a_backup(tmp_path):
-    assert claim.FORMAT == topology.FORMAT == 1, (
-        "The first migration must begin by saving a backup of the folder: see `_check_format` in up/claim.py. "
+    assert folder_lock.FORMAT == topology.FORMAT == 1, (
+        "The first migration must begin by saving a backup of the folder: see `_check_format` in folder_lock.py. "
         "Replace this test with one that restores that backup."
     )
     (tmp_path / "format").write_text("0\n")
-    with pytest.raises(FleetmemError, match="cannot open format 0"), claim.claimed(DataFolder(tmp_path)):
+    with pytest.raises(FleetmemError, match="cannot open format 0"), folder_lock.locked(DataFolder(tmp_path)):
         pass

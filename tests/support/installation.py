@@ -15,7 +15,7 @@ import psutil
 
 from fleetmem_bus.connection import connect
 from fleetmem_bus.settings import BusSettings
-from fleetmem_cli.folder import DataFolder
+from fleetmem_supervisor.folder import DataFolder
 from tests.support.agents import http, new_agent
 
 FLEETMEM = (sys.executable, "-m", "fleetmem_cli")

@@ -4,7 +4,7 @@ import socket
 
 import pytest
 
-from fleetmem_cli.folder import DataFolder
+from fleetmem_supervisor.folder import DataFolder
 from tests.support.installation import Installation
 
 

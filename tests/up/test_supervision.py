@@ -6,8 +6,8 @@ import signal
 
 import pytest
 
-from fleetmem_cli.folder import DataFolder
-from fleetmem_cli.up.nats_server import NatsServer
+from fleetmem_supervisor.folder import DataFolder
+from fleetmem_supervisor.nats_server import NatsServer
 from tests.support.commands import fleetmem
 from tests.support.installation import Installation, gone, wait_until
 

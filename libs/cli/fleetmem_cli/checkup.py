@@ -12,10 +12,10 @@ from fleetmem import Client
 from fleetmem.endpoint import Endpoint
 from fleetmem_cli import gateway
 from fleetmem_cli.settings import CommandSettings
-from fleetmem_cli.up import debian
-from fleetmem_cli.up.nats_server import NatsServer
 from fleetmem_contracts.errors import FleetmemError
 from fleetmem_runtime.settings import load
+from fleetmem_supervisor import debian
+from fleetmem_supervisor.nats_server import NatsServer
 
 _LOW_DISK_BYTES = 2**30
 Status = Literal["ok", "warning", "failed"]

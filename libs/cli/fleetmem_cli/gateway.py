@@ -2,12 +2,12 @@
 
 from fleetmem import Client
 from fleetmem.endpoint import DEFAULT_URL, Endpoint, base_url
-from fleetmem_cli.folder import DataFolder, Instance, read_key
 from fleetmem_cli.settings import CommandSettings
 from fleetmem_contracts.callers import includes
 from fleetmem_contracts.errors import FleetmemError
 from fleetmem_contracts.fields import Role
 from fleetmem_runtime.settings import load
+from fleetmem_supervisor.folder import DataFolder, Instance, read_key
 
 
 def client(role: Role = "writer") -> Client:

@@ -8,8 +8,9 @@ from typing import Any
 import click
 
 from fleetmem_cli import commands
-from fleetmem_cli.output import AS_JSON, show, visible
+from fleetmem_cli.output import AS_JSON, show
 from fleetmem_contracts.errors import FleetmemError
+from fleetmem_contracts.printing import visible
 
 
 def _written() -> list[str]:

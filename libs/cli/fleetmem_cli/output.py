@@ -1,18 +1,15 @@
 """Results for a terminal. No stored text can move the cursor, or pass for a line of the result."""
 
 import re
-import unicodedata
 from collections.abc import Iterator, Mapping
 from typing import Any
 
 import click
 
-from fleetmem_contracts.printing import literal
+from fleetmem_contracts.printing import literal, visible
 
 AS_JSON = "fleetmem.json"
 """Where click's `meta` says that `--json` was given, so that an error is printed as JSON too."""
-_UNUSUAL = re.compile(r"[^\x20-\x7e]")
-_JOINERS = "\u200c\u200d"
 _WORD = re.compile(r"[\w.:/+@=-]+")
 _EMPTY: tuple[object, ...] = (None, [], {})
 _HEADLINE = ("id", "kind", "space", "occurred_at")
@@ -31,17 +28,6 @@ json_option = click.option("--json", "as_json", is_flag=True, callback=_note, he
 
 def show(result: Mapping[str, Any], as_json: bool) -> None:
     click.echo(literal(result) if as_json else "\n".join(_lines(result)))
-
-
-def visible(text: str) -> str:
-    """One line, with control and direction characters escaped."""
-    return _UNUSUAL.sub(_escaped, text)
-
-
-def _escaped(match: re.Match[str]) -> str:
-    character = match[0]
-    hidden = unicodedata.category(character) in ("Cc", "Cf", "Cs", "Zl", "Zp") and character not in _JOINERS
-    return literal(character)[1:-1] if hidden else character
 
 
 def _lines(result: Mapping[str, Any]) -> Iterator[str]:

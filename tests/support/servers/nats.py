@@ -5,7 +5,7 @@ import os
 import shutil
 
 from fleetmem_cli.settings import CommandSettings
-from fleetmem_cli.up.nats_server import NatsServer
+from fleetmem_supervisor.nats_server import NatsServer
 from tests.support.deployment import CLUSTER_CONFIG, variables_in
 from tests.support.installation import free_port
 from tests.support.servers.process import Process, answers

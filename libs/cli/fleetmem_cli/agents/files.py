@@ -7,8 +7,8 @@ from pathlib import Path
 
 from tomlkit.exceptions import TOMLKitError
 
-from fleetmem_cli.durable import write_private
 from fleetmem_contracts.errors import FleetmemError
+from fleetmem_supervisor.durable import write_private
 
 _MARKS = {codecs.BOM_UTF8: "utf-8", codecs.BOM_UTF16_LE: "utf-16-le", codecs.BOM_UTF16_BE: "utf-16-be"}
 

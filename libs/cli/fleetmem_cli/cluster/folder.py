@@ -10,10 +10,10 @@ from typing import Literal
 from pydantic import BaseModel, ValidationError
 
 from fleetmem_bus import permissions
-from fleetmem_cli.durable import write_private
-from fleetmem_cli.nats_config import User, for_cluster
-from fleetmem_cli.publishers.accounts import FILE_NAME, PublishersFile
 from fleetmem_contracts.errors import FleetmemError
+from fleetmem_supervisor.accounts import FILE_NAME, PublishersFile
+from fleetmem_supervisor.durable import write_private
+from fleetmem_supervisor.nats_config import User, for_cluster
 
 _BEGUN = {"nats", ".gitignore", "..gitignore.partial", ".secrets.json.partial"}
 """What a first run can leave if it is cut short."""

@@ -5,11 +5,11 @@ import asyncio
 from fleetmem_bus import topology
 from fleetmem_bus.connection import connect
 from fleetmem_bus.settings import BusSettings
-from fleetmem_cli.founder import make_key
 from fleetmem_contracts.backoff import pauses
 from fleetmem_contracts.errors import FleetmemError
 from fleetmem_contracts.hashing import Hasher
 from fleetmem_runtime.settings import ProcessSettings, load
+from fleetmem_supervisor.first_key import make_key
 
 _ELECTION_SECONDS = 60
 

@@ -9,7 +9,7 @@ import click
 from fleetmem_cli.output import json_option, show
 
 if TYPE_CHECKING:
-    from fleetmem_cli.backup.archive import Manifest
+    from fleetmem_backup.archive import Manifest
 
 _FILE = click.Path(path_type=Path, dir_okay=False, readable=False)
 _data_option = click.option(
@@ -34,12 +34,13 @@ def create(file: Path | None, data: Path | None, as_json: bool) -> None:
 
     It holds every memory and the hash key, unencrypted.
     """
-    from fleetmem_cli.backup import places, saving
+    from fleetmem_backup import saving
+    from fleetmem_cli import backup_places
 
     path = file or Path(f"fleetmem-{datetime.now(UTC):%Y%m%dT%H%M%SZ}.zip")
 
     async def work() -> None:
-        async with places.source(data) as place:
+        async with backup_places.source(data) as place:
             manifest = await saving.save(place, path)
         _report(path, manifest, as_json, installation=place.name)
 
@@ -52,11 +53,12 @@ def create(file: Path | None, data: Path | None, as_json: bool) -> None:
 @json_option
 def restore(file: Path, data: Path | None, as_json: bool) -> None:
     """Verify FILE, then write it into a new data folder, or a cluster whose services have not started."""
-    from fleetmem_cli.backup import archive, places, restoring
+    from fleetmem_backup import archive, restoring
+    from fleetmem_cli import backup_places
 
     async def work() -> None:
         with archive.reading(file) as verified:
-            async with places.target(data, verified.hash_key) as place:
+            async with backup_places.target(data, verified.hash_key) as place:
                 await restoring.restore(place, verified)
         detail = "Restored. Start fleetmem, which then rebuilds its indexes."
         _report(file, verified.manifest, as_json, installation=place.name, detail=detail)
@@ -69,7 +71,7 @@ def restore(file: Path, data: Path | None, as_json: bool) -> None:
 @json_option
 def verify(file: Path, as_json: bool) -> None:
     """Check FILE against its checksums, and say what it holds."""
-    from fleetmem_cli.backup import archive
+    from fleetmem_backup import archive
 
     with archive.reading(file) as verified:
         _report(file, verified.manifest, as_json)

@@ -23,7 +23,7 @@ def init(folder: Path, hash_key: Path | None) -> None:
     Run it again after each upgrade: it keeps the secrets, and brings the permissions up to date.
     """
     from fleetmem_cli.cluster.folder import SecretsFolder, initialise
-    from fleetmem_cli.folder import read_key
+    from fleetmem_supervisor.folder import read_key
 
     secrets = SecretsFolder(folder)
     initialise(secrets, read_key(hash_key) if hash_key else None)

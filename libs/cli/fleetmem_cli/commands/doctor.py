@@ -2,7 +2,8 @@ import sys
 
 import click
 
-from fleetmem_cli.output import json_option, show, visible
+from fleetmem_cli.output import json_option, show
+from fleetmem_contracts.printing import visible
 
 
 @click.command("doctor")

@@ -28,7 +28,7 @@ def command(space: str | None, kind: str, wait: float, as_json: bool) -> None:
     if as_json and kind == "markdown":
         raise click.UsageError("Give --json or --format markdown, not both.")
     from fleetmem_cli import gateway
-    from fleetmem_cli.files.exporting import export
+    from fleetmem_importer.exporting import export
 
     with gateway.client("reader") as client:
         export(client, space, kind == "markdown", wait, sys.stdout.buffer)

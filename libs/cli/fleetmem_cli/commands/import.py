@@ -47,8 +47,8 @@ def command(
     for standard input. A second run adds nothing. If a row is bad, the rest go in, and the exit status is 1.
     """
     from fleetmem_cli import gateway
-    from fleetmem_cli.files.importing import import_files
-    from fleetmem_cli.files.loading import Options
+    from fleetmem_importer.importing import import_files
+    from fleetmem_importer.loading import Options
 
     with nullcontext() if dry_run else gateway.client() as client:
         result = import_files(client, files, space, Options(kind, encoding, dates))

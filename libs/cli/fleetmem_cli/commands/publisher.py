@@ -33,8 +33,8 @@ def add(
 ) -> None:
     """Let PRINCIPAL publish events, as a writer. Prints the URL that holds its password."""
     from fleetmem_cli import gateway
-    from fleetmem_cli.publishers.accounts import Login
-    from fleetmem_cli.publishers.bus import Bus
+    from fleetmem_cli.publishers import Bus
+    from fleetmem_supervisor.accounts import Login
 
     if server and "://" not in server:
         raise FleetmemError("invalid", "--server must look like nats://nats.example:4222.")
@@ -52,7 +52,7 @@ def add(
 @json_option
 def list_(secrets: Path | None, as_json: bool) -> None:
     """List the publishers, without their passwords."""
-    from fleetmem_cli.publishers.bus import Bus
+    from fleetmem_cli.publishers import Bus
 
     show({"publishers": [login.described for login in Bus.find(secrets).file.read()]}, as_json)
 
@@ -64,7 +64,7 @@ def list_(secrets: Path | None, as_json: bool) -> None:
 def revoke(key_id: str, secrets: Path | None, as_json: bool) -> None:
     """Revoke a publisher's key, at once, and remove its NATS account."""
     from fleetmem_cli import gateway
-    from fleetmem_cli.publishers.bus import Bus
+    from fleetmem_cli.publishers import Bus
 
     bus = Bus.find(secrets)
     with bus.file.editing() as logins, gateway.client("admin") as client:

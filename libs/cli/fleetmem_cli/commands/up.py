@@ -27,6 +27,21 @@ def command(data: Path | None, port: int) -> None:
     for number in (signal.SIGINT, signal.SIGTERM):
         signal.signal(number, signal.default_int_handler)
     with suppress(KeyboardInterrupt):
-        from fleetmem_cli.up.app import up
+        _run(data, port)
 
-        up(data, port)
+
+def _run(data: Path | None, port: int) -> None:
+    from fleetmem_cli.banner import banner
+    from fleetmem_cli.settings import CommandSettings
+    from fleetmem_runtime.settings import load
+    from fleetmem_supervisor.app import up
+    from fleetmem_supervisor.folder import DataFolder
+
+    settings = load(CommandSettings)
+    folder = DataFolder.at(data or settings.data)
+
+    def show_banner(url: str) -> None:
+        with suppress(BrokenPipeError):
+            print(banner(url, folder), flush=True)
+
+    up(folder, port, nats_server=settings.nats_server, nats_port=settings.nats_port, on_ready=show_banner)

@@ -1,0 +1,125 @@
+"""Copies an installation into an archive, as it was at one sequence of LOG, while writes go on."""
+
+import asyncio
+import json
+from collections.abc import AsyncIterator
+from datetime import UTC, datetime
+from importlib.metadata import version
+from pathlib import Path
+
+from tqdm.asyncio import tqdm
+
+from fleetmem_backup import archive
+from fleetmem_backup.archive import CHECKPOINTS, Manifest, Position, Writer
+from fleetmem_backup.places import CHECKPOINT_PATH, Place
+from fleetmem_bus import topology
+from fleetmem_bus.generations import ARMS
+from fleetmem_bus.holds import HOLD, holding_deletes
+from fleetmem_bus.scan import scan
+from fleetmem_bus.streams import Record, Stream
+from fleetmem_contracts.errors import FleetmemError
+from fleetmem_contracts.hashing import Hasher
+from fleetmem_contracts.subjects import ACCESS, AUDIT, INTAKE, LOG, STATE, of_stream
+
+STREAMS = [name for name in topology.STREAMS if name != INTAKE]
+"""What waits in INTAKE is not redacted yet."""
+_OF_THIS_PLACE = (topology.INSTALLATION, HOLD, of_stream(STATE, "index", ""))
+_OF_INDEXES = tuple(f"{arm}_" for arm in ARMS)
+_ATTEMPTS = 3
+
+
+class _Overtaken(Exception):
+    """An erasure deleted an event before it was copied."""
+
+
+async def save(place: Place, path: Path) -> Manifest:
+    await topology.check(place.client, Hasher(place.hash_key).fingerprint)
+    async with holding_deletes(place.client):
+        for _ in range(_ATTEMPTS):
+            try:
+                with archive.writing(path) as writer:
+                    manifest = await _copy(place, writer)
+                    writer.finish(manifest, place.hash_key)
+            except _Overtaken:
+                continue
+            return manifest
+    raise FleetmemError("unavailable", "Events were deleted during each attempt at a backup. Try again.")
+
+
+async def _copy(place: Place, writer: Writer) -> Manifest:
+    """Whatever refers to something else is cut before it, so nothing in the archive points past its end."""
+    streams = {name: Stream(place.client, name) for name in STREAMS}
+    log, access, audit = streams.pop(LOG), streams.pop(ACCESS), streams.pop(AUDIT)
+    await writer.add(CHECKPOINTS, _checkpoints(place.checkpoints))
+    consumers = await _positions(log)
+    await writer.add(STATE, _portable(streams.pop(STATE)))
+    # A call's record leaves ACCESS only once it is in AUDIT, so it is in one of the two copies.
+    await writer.add(ACCESS, _waiting(access))
+    chained, calls = await audit.head(), await access.head()
+    state, created_at = (await log.info())["state"], datetime.now(UTC)
+    events = scan(log, of_stream(LOG, ">"), until=state["last_seq"])
+    with tqdm(events, "Saving", state["messages"], leave=False, unit=" events", disable=None) as counted:
+        if await writer.add(LOG, counted) != state["messages"]:
+            raise _Overtaken
+    await writer.add(AUDIT, scan(audit, of_stream(AUDIT, ">"), until=chained))
+    for name, stream in streams.items():
+        await writer.add(name, scan(stream, of_stream(name, ">")))
+    return Manifest(
+        format=archive.FORMAT,
+        streams_format=topology.FORMAT,
+        fleetmem=version("fleetmem"),
+        created_at=created_at,
+        key_fingerprint=Hasher(place.hash_key).fingerprint,
+        members=writer.members,
+        heads={LOG: state["last_seq"], ACCESS: calls},
+        consumers=consumers,
+    )
+
+
+async def _checkpoints(folder: Path | None) -> AsyncIterator[Record]:
+    for file in await asyncio.to_thread(_files, folder) if folder else ():
+        name = "/".join(file.parts[-3:])
+        try:
+            if CHECKPOINT_PATH.fullmatch(name):
+                yield Record(0, name, file.read_bytes())
+        except FileNotFoundError:
+            continue  # The audit prunes old ones as it signs.
+
+
+def _files(folder: Path) -> list[Path]:
+    return sorted(folder.glob("*/*/*.json"))
+
+
+async def _positions(log: Stream) -> dict[str, Position]:
+    """Without them, a restore would send every webhook and extract every conversation again."""
+    found: dict[str, Position] = {}
+    seen = 0
+    while True:
+        page = await log.request(f"$JS.API.CONSUMER.LIST.{LOG}", json.dumps({"offset": seen}).encode())
+        if page.get("missing"):
+            raise FleetmemError("unavailable", "A consumer of LOG has no leader. Try again.")
+        for consumer in page["consumers"]:
+            config = consumer["config"]
+            if (name := config.get("durable_name")) and not name.startswith(_OF_INDEXES):
+                handled = max(consumer["ack_floor"]["stream_seq"], config.get("opt_start_seq", 1) - 1)
+                found[name] = Position(handled=handled, subject=config.get("filter_subject", ""))
+        seen += len(page["consumers"])
+        if not page["consumers"] or seen >= page["total"]:
+            return found
+
+
+async def _portable(state: Stream) -> AsyncIterator[Record]:
+    """To the end as it moves, since rewriting a subject takes its record there."""
+    after = 0
+    while record := await state.next(">", after):
+        after = record.seq
+        if not record.subject.startswith(_OF_THIS_PLACE):
+            yield record
+
+
+async def _waiting(queue: Stream) -> AsyncIterator[Record]:
+    """One by one, since a work queue allows no second consumer."""
+    after, head = 0, await queue.head()
+    while (record := await queue.next(">", after)) and record.seq <= head:
+        after = record.seq
+        yield record

@@ -1,1 +1,0 @@
-"""The NATS credentials of publishers, for `fleetmem up` and for a cluster alike."""

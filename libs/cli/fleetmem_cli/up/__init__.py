@@ -1,1 +1,0 @@
-"""`fleetmem up`: one supervisor, with NATS and the services as its children."""

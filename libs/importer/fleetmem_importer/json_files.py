@@ -1,0 +1,69 @@
+"""JSON files. Each record is recognised by its shape, so a file's name does not matter."""
+
+from collections import Counter
+from collections.abc import Callable, Iterator
+from typing import Any
+
+from fleetmem_importer import own, products
+from fleetmem_importer.dates import Dates
+from fleetmem_importer.json_stream import JsonStream, Record, Wrapper
+from fleetmem_importer.rows import Entry, Fault, Fields, Notice, Row
+from fleetmem_importer.text import Text
+
+Meaning = Callable[[Fields], Iterator[Row]]
+
+_LISTS = ("results", "captures", "thoughts", "entities", "memories")
+_MEM0_PAGES = (20, 100)
+_REMEM_VERSION = 2
+
+
+def read(text: Text, dates: Dates) -> Iterator[Entry]:
+    mem0_rows, more = 0, False
+    passed_over: Counter[str] = Counter()
+    with text.opened() as opened:
+        for line, found in JsonStream(opened, _LISTS, ("content", "memory")):
+            if isinstance(found, Fault):
+                yield line, found
+            elif isinstance(found, Wrapper):
+                more = bool(found.members.get("next") or found.members.get("hasmore"))
+                yield from ((line, notice) for notice in _newer(found.members))
+            else:
+                fields = Fields(found.value if isinstance(found.value, dict) else {}, dates)
+                meaning = _meaning(fields, found)
+                if found.within not in ("", *_LISTS) and meaning is not products.knowledge_graph:
+                    passed_over[found.within] += 1
+                    continue
+                mem0_rows += meaning is products.mem0
+                try:
+                    yield from ((line, row) for row in meaning(fields))
+                except Fault as fault:
+                    yield line, fault
+    if more:
+        yield 0, Notice("The last reply in the file says that more pages follow. Import them all together.")
+    elif mem0_rows in _MEM0_PAGES:
+        yield 0, Notice(f"Exactly {mem0_rows} rows: mem0's get_all stops there unless given a higher limit.")
+    for name, count in passed_over.items():
+        yield 0, Notice(f"The list {name[:24]} holds no memories, so its {count:,} entries were passed over.")
+
+
+def _meaning(fields: Fields, record: Record) -> Meaning:
+    if fields.has(own.MARK):
+        return own.read
+    if record.within == "thoughts" or fields.has("thought_type"):
+        return products.mentisdb
+    if record.within == "captures" or fields.has("session_key", "trust_state"):
+        return products.remem
+    if fields.has("memory"):
+        return products.mem0
+    if fields.has("observations", "entityType", "relationType") and not fields.has("content"):
+        return products.knowledge_graph
+    return products.plain if fields.has(*products.CONTENT) else _unknown
+
+
+def _unknown(_: Fields) -> Iterator[Row]:
+    raise Fault("Not a memory: expected an object with content or memory, an entity, or a relation.")
+
+
+def _newer(members: dict[str, Any]) -> Iterator[Notice]:
+    if isinstance(version := members.get("version"), int) and version > _REMEM_VERSION:
+        yield Notice(f"The file is of version {version}, and was read as version {_REMEM_VERSION}.")

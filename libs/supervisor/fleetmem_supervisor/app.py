@@ -1,0 +1,151 @@
+"""The order in which `fleetmem up` starts things, and stops them."""
+
+import asyncio
+import logging
+import os
+import signal
+import sys
+from collections.abc import Awaitable, Callable, Sequence
+from contextlib import AsyncExitStack
+from functools import partial
+from pathlib import Path
+
+from nats.aio.client import Client
+
+from fleetmem_bus import rpc, topology
+from fleetmem_contracts.errors import FleetmemError
+from fleetmem_contracts.hashing import Hasher
+from fleetmem_supervisor import folder_lock
+from fleetmem_supervisor.bus import USER, LocalBus, connect_locally
+from fleetmem_supervisor.children import Child, say
+from fleetmem_supervisor.durable import write_private
+from fleetmem_supervisor.folder import DataFolder, Instance, Process
+from fleetmem_supervisor.nats_server import NatsServer
+
+FRONT = ("redaction", "ingest", "audit", "gateway", "delivery")
+"""They stop in reverse, so delivery ends the long polls before the gateway waits for them."""
+BACK = ("indexing", "retrieval", "extraction")
+"""They share the embedded indexes, whose work would stall requests if the gateway shared their process."""
+_METRICS_PORT = "FLEETMEM_METRICS_PORT"
+# -P: a file in the current folder must not stand in for a module.
+_PYTHON = (sys.executable, "-P", "-m")
+
+
+def up(
+    folder: DataFolder,
+    port: int,
+    *,
+    nats_server: Path | None,
+    nats_port: int | None,
+    on_ready: Callable[[str], None],
+) -> None:
+    """Runs until a signal stops it. `on_ready` gets the gateway's URL once every service answers."""
+    os.umask(0o077)
+    # The children report a lost connection; the supervisor reports the restart.
+    logging.getLogger("fleetmem_bus").setLevel(logging.ERROR)
+    try:
+        with folder_lock.locked(folder):
+            hash_key = folder_lock.hash_key(folder)
+            folder_lock.check_port(port)
+            server = NatsServer.find(nats_server) or NatsServer.fetch()
+            if server.weakness:
+                say(f"Warning: {server.weakness}")
+            bus = LocalBus(folder, server, folder_lock.nats_port(folder, nats_port, other_than=port))
+            asyncio.run(_Supervisor(folder, port, hash_key, bus, on_ready).run())
+    except OSError as error:
+        cause = "it is a file" if isinstance(error, FileExistsError) else error.strerror
+        raise FleetmemError(
+            "unavailable",
+            f"The data folder {folder.path} cannot be written ({cause}); choose another with --data.",
+        ) from None
+
+
+class _Supervisor:
+    def __init__(
+        self, folder: DataFolder, port: int, hash_key: str, bus: LocalBus, on_ready: Callable[[str], None]
+    ) -> None:
+        self._on_ready = on_ready
+        self._folder = folder
+        self._bus = bus
+        self._fingerprint = Hasher(hash_key).fingerprint
+        self._instance = Instance(
+            url=f"http://{folder_lock.HOST}:{port}",
+            nats_url=bus.url,
+            nats_user=USER,
+            nats_password=bus.password,
+        )
+        self._environment = {
+            **os.environ,
+            "FLEETMEM_DATA": str(folder.path),
+            "FLEETMEM_HASH_KEY": hash_key,
+            "FLEETMEM_HOST": folder_lock.HOST,
+            "FLEETMEM_PORT": str(port),
+            "FLEETMEM_NATS_URL": self._instance.nats_url,
+            "FLEETMEM_NATS_USER": self._instance.nats_user,
+            "FLEETMEM_NATS_PASSWORD": self._instance.nats_password,
+            "FLEETMEM_NATS_CA_FILE": "",
+            "FLEETMEM_STREAM_REPLICAS": "1",
+        }
+        self._workers: list[Child] = []
+        self._tasks = asyncio.TaskGroup()
+
+    async def run(self) -> None:
+        self._record(["up"], os.getpid())
+        async with AsyncExitStack() as stack:
+            serving = asyncio.create_task(self._serve(stack))
+            for number in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
+                if signal.getsignal(number) != signal.SIG_IGN:  # As under nohup.
+                    asyncio.get_running_loop().add_signal_handler(number, serving.cancel)
+            try:
+                await serving
+            except asyncio.CancelledError:
+                say("Stopping.")
+            except BaseExceptionGroup as group:
+                raise group.exceptions[0] from None
+            finally:
+                await asyncio.gather(*(worker.stop() for worker in self._workers))
+
+    async def _serve(self, stack: AsyncExitStack) -> None:
+        async with self._tasks:
+            model = self._tasks.create_task(self._fetch_model())
+            client = await self._start_bus(stack)
+            await topology.set_up(client, 1, self._fingerprint)
+
+            async def start_back() -> None:
+                await model
+                await self._keep(self._services(BACK), partial(rpc.answers, client, BACK[-1]))
+
+            back = self._tasks.create_task(start_back())
+            self._folder.mark_last_started()
+            await self._keep(self._services(FRONT), partial(rpc.answers, client, FRONT[-1]))
+            await back
+            self._on_ready(self._instance.url)
+
+    async def _start_bus(self, stack: AsyncExitStack) -> Client:
+        child = self._bus.child(self._record)
+        stack.push_async_callback(child.stop)
+        await self._keep(child, self._bus.greets)
+        return await stack.enter_async_context(connect_locally(self._bus.url, self._bus.password))
+
+    async def _fetch_model(self) -> None:
+        command = [*_PYTHON, "fleetmem_supervisor.model"]
+        child = Child(["embedding"], command, os.environ, lambda *_: None, shows_progress=True)
+        self._workers.append(child)
+        await child.run_once()
+
+    def _services(self, names: Sequence[str]) -> Child:
+        environment = self._environment
+        if names == BACK and (port := environment.get(_METRICS_PORT, "")).isdecimal():
+            environment = environment | {_METRICS_PORT: str(int(port) + 1)}
+        child = Child(names, [*_PYTHON, "fleetmem_supervisor.services", *names], environment, self._record)
+        self._workers.append(child)
+        return child
+
+    async def _keep(self, child: Child, ready: Callable[[], Awaitable[bool]]) -> None:
+        await child.start(ready)
+        self._tasks.create_task(child.keep_running(ready))
+
+    def _record(self, roles: Sequence[str], pid: int) -> None:
+        if process := Process.of(pid):
+            self._instance.processes.update(dict.fromkeys(roles, process))
+            write_private(self._folder.instance_file, self._instance.model_dump_json(indent=2).encode())
