@@ -105,7 +105,7 @@ def writing(path: Path) -> Iterator[Writer]:
 
 
 class Archive:
-    """One that has been read to its end, and found whole."""
+    """A backup whose checksums have all been verified."""
 
     def __init__(self, file: zipfile.ZipFile) -> None:
         self._file = file

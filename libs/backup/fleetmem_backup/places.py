@@ -13,10 +13,11 @@ from fleetmem_bus.connection import connect
 from fleetmem_bus.settings import BusSettings
 from fleetmem_contracts.errors import FleetmemError
 from fleetmem_runtime.settings import ProcessSettings, load
-from fleetmem_supervisor import folder_lock
+from fleetmem_supervisor import folder_lock, ports
 from fleetmem_supervisor.bus import LocalBus, connect_locally
 from fleetmem_supervisor.durable import write_private
 from fleetmem_supervisor.folder import DataFolder, read_key
+from fleetmem_supervisor.hash_key import ensure_hash_key
 from fleetmem_supervisor.nats_server import NatsServer
 
 CHECKPOINT_PATH = re.compile(r"\w+/[\w-]+\.\w+/[\w-]+\.json", re.ASCII)
@@ -60,22 +61,22 @@ async def _running(folder: DataFolder) -> AsyncIterator[Place]:
             "unavailable", f"Another command is working on {folder.path}. Try again after it."
         )
     async with connect_locally(instance.nats_url, instance.nats_password) as client:
-        yield Place(str(folder.path), client, folder_lock.hash_key(folder), _checkpoints(folder))
+        yield Place(str(folder.path), client, ensure_hash_key(folder), _checkpoints(folder))
 
 
 @asynccontextmanager
 async def _stopped(
     folder: DataFolder, nats_server: Path | None, new_hash_key: str | None = None
 ) -> AsyncIterator[Place]:
-    """Runs its NATS, and no service."""
+    """Starts the folder's NATS server without any service."""
     server = NatsServer.find(nats_server) or NatsServer.fetch()
     with folder_lock.locked(folder):
         if new_hash_key and not folder.streams.exists():
             write_private(folder.hash_key, f"{new_hash_key}\n".encode())
-        hash_key, bus = folder_lock.hash_key(folder), LocalBus(folder, server, folder_lock.free_port())
+        hash_key, bus = ensure_hash_key(folder), LocalBus(folder, server, ports.free_port())
         child = bus.child(lambda *_: None)
         try:
-            await child.start(bus.greets)
+            await child.start(bus.is_ready)
             async with connect_locally(bus.url, bus.password) as client:
                 yield Place(str(folder.path), client, hash_key, _checkpoints(folder))
         finally:

@@ -110,7 +110,7 @@ async def _append(stream: Stream, records: Iterable[Record]) -> None:
 
 
 async def _send(client: Client, messages: list[tuple[str, bytes]]) -> list[dict[str, Any]]:
-    """In order, all in flight together, and never twice."""
+    """Sends them in order without waiting for each reply, and never retries."""
     try:
         replies = await asyncio.gather(*(client.request(*each, timeout=_ACK_SECONDS) for each in messages))
     except (nats.errors.Error, TimeoutError):

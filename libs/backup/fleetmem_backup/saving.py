@@ -23,12 +23,12 @@ from fleetmem_contracts.subjects import ACCESS, AUDIT, INTAKE, LOG, STATE, of_st
 
 STREAMS = [name for name in topology.STREAMS if name != INTAKE]
 """What waits in INTAKE is not redacted yet."""
-_OF_THIS_PLACE = (topology.INSTALLATION, HOLD, of_stream(STATE, "index", ""))
-_OF_INDEXES = tuple(f"{arm}_" for arm in ARMS)
+_LOCAL_STATE = (topology.INSTALLATION, HOLD, of_stream(STATE, "index", ""))
+_INDEX_CONSUMERS = tuple(f"{arm}_" for arm in ARMS)
 _ATTEMPTS = 3
 
 
-class _Overtaken(Exception):
+class _ErasedDuringCopy(Exception):
     """An erasure deleted an event before it was copied."""
 
 
@@ -40,14 +40,14 @@ async def save(place: Place, path: Path) -> Manifest:
                 with archive.writing(path) as writer:
                     manifest = await _copy(place, writer)
                     writer.finish(manifest, place.hash_key)
-            except _Overtaken:
+            except _ErasedDuringCopy:
                 continue
             return manifest
     raise FleetmemError("unavailable", "Events were deleted during each attempt at a backup. Try again.")
 
 
 async def _copy(place: Place, writer: Writer) -> Manifest:
-    """Whatever refers to something else is cut before it, so nothing in the archive points past its end."""
+    """Copies each stream before those that it refers to, so every reference in the archive resolves."""
     streams = {name: Stream(place.client, name) for name in STREAMS}
     log, access, audit = streams.pop(LOG), streams.pop(ACCESS), streams.pop(AUDIT)
     await writer.add(CHECKPOINTS, _checkpoints(place.checkpoints))
@@ -60,7 +60,7 @@ async def _copy(place: Place, writer: Writer) -> Manifest:
     events = scan(log, of_stream(LOG, ">"), until=state["last_seq"])
     with tqdm(events, "Saving", state["messages"], leave=False, unit=" events", disable=None) as counted:
         if await writer.add(LOG, counted) != state["messages"]:
-            raise _Overtaken
+            raise _ErasedDuringCopy
     await writer.add(AUDIT, scan(audit, of_stream(AUDIT, ">"), until=chained))
     for name, stream in streams.items():
         await writer.add(name, scan(stream, of_stream(name, ">")))
@@ -100,7 +100,7 @@ async def _positions(log: Stream) -> dict[str, Position]:
             raise FleetmemError("unavailable", "A consumer of LOG has no leader. Try again.")
         for consumer in page["consumers"]:
             config = consumer["config"]
-            if (name := config.get("durable_name")) and not name.startswith(_OF_INDEXES):
+            if (name := config.get("durable_name")) and not name.startswith(_INDEX_CONSUMERS):
                 handled = max(consumer["ack_floor"]["stream_seq"], config.get("opt_start_seq", 1) - 1)
                 found[name] = Position(handled=handled, subject=config.get("filter_subject", ""))
         seen += len(page["consumers"])
@@ -109,11 +109,11 @@ async def _positions(log: Stream) -> dict[str, Position]:
 
 
 async def _portable(state: Stream) -> AsyncIterator[Record]:
-    """To the end as it moves, since rewriting a subject takes its record there."""
+    """Reads past the head that it started with, since rewriting a subject moves its record to the end."""
     after = 0
     while record := await state.next(">", after):
         after = record.seq
-        if not record.subject.startswith(_OF_THIS_PLACE):
+        if not record.subject.startswith(_LOCAL_STATE):
             yield record
 
 

@@ -21,7 +21,7 @@ _DEFAULTS = (datetime(2000, 1, 1, tzinfo=UTC), datetime(2004, 3, 2, tzinfo=UTC))
 
 
 class BadDate(ValueError):
-    """Says why, and repeats the value only where it is all digits and separators."""
+    """Gives the reason. It quotes the value only if that is all digits and separators."""
 
 
 class Dates:
@@ -34,7 +34,7 @@ class Dates:
 
     @property
     def learned(self) -> Order | None:
-        """The order that the file's other dates show, if some were refused for want of it."""
+        """The day and month order that other dates revealed, if some were refused as ambiguous."""
         return next(iter(self._evident)) if self._doubted and len(self._evident) == 1 else None
 
     def read(self, value: object) -> datetime:
@@ -42,7 +42,7 @@ class Dates:
         try:
             if len(text) > _MAX_LENGTH:
                 raise ValueError
-            time = _counted(text) if _NUMBER.fullmatch(text) else self._spelled(text)
+            time = _from_number(text) if _NUMBER.fullmatch(text) else self._from_text(text)
             time = time if time.tzinfo else time.replace(tzinfo=UTC)
             time.astimezone(UTC)
         except BadDate:
@@ -51,7 +51,7 @@ class Dates:
             raise BadDate("is not a date. Write it as 2026-03-01 or 2026-03-01T09:30:00Z") from None
         return time
 
-    def _spelled(self, text: str) -> datetime:
+    def _from_text(self, text: str) -> datetime:
         with suppress(ValueError):
             return datetime.fromisoformat(text)
         text = _BEFORE_OFFSET.sub("", _IDEOGRAPHIC.sub(r"\1-\2-\3 ", text))
@@ -77,7 +77,7 @@ class Dates:
         raise BadDate(f"is {date[0]}, where day or month could be first. Give --dates dmy or --dates mdy")
 
 
-def _counted(text: str) -> datetime:
+def _from_number(text: str) -> datetime:
     """The ranges that are accepted do not overlap, so the unit is never a guess."""
     if text.isdigit() and len(text) in (8, 14):
         return datetime.fromisoformat(f"{text[:8]}T{text[8:] or '00'}")

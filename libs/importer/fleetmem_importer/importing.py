@@ -95,7 +95,7 @@ class _Batch:
             done(result)
 
     def _results(self, entries: list[Json]) -> Iterable[Json]:
-        """Halving suits a gateway with lower limits, and finds the entry for which a whole call is refused."""
+        """Splits a refused batch in two, to fit a gateway's lower limits or isolate the entry at fault."""
         try:
             return self._send(entries) if entries else []
         except FleetmemError as error:
@@ -148,7 +148,7 @@ class _Sender:
         return any(self._plan.source(source)[0] for source in row.sources)
 
     def _with_sources(self, row: Planned) -> Json:
-        """A source that is not in the files may be within reach all the same, and is noted in any case."""
+        """A source that is not in the files may already be stored, so its id is sent, and kept in provenance."""
         if not row.sources:
             return row.item
         found = {source: self._plan.source(source)[1] for source in row.sources}

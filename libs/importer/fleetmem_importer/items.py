@@ -40,12 +40,12 @@ def identity(memory: Mapping[str, Any]) -> str:
 
 
 def digest(*parts: str | None) -> str:
-    """Turns are claimed by it, so a change to it would import them all again."""
+    """It is a turn's idempotency key, so changing it would import every turn again."""
     return hashlib.blake2b(json.dumps(parts).encode(), digest_size=16).hexdigest()
 
 
 def _provenance(row: Row, before: object) -> dict[str, Any]:
-    """Earlier imports are a flat list, oldest first. Where it outgrows the limit, the first is last to go."""
+    """Earlier imports are a flat list, oldest first. Over the limit, the oldest is dropped last."""
     latest = row.provenance | {"format": row.format} | ({"id": row.id} if row.id else {})
     earlier = [] if before is None else [before]
     if isinstance(before, dict) and isinstance(before.get("earlier"), list):

@@ -36,7 +36,7 @@ class Record:
 
 @dataclass(frozen=True)
 class Wrapper:
-    """What the object around some lists said besides. It follows their records."""
+    """The other members of an object that wraps lists. It is yielded after their records."""
 
     members: dict[str, Any]
 
@@ -50,7 +50,7 @@ class JsonStream:
         self._text, self._lists, self._texts = text, lists, texts
         self._buffer, self._at, self._line = "", 0, 1
         self._indent: int | None = 0
-        """Of the present position, if nothing stands before it on its line."""
+        """The present position's indentation, if it is the first thing on its line."""
 
     def __iter__(self) -> Iterator[Found]:
         while first := self._peek(skipping=","):
@@ -132,7 +132,7 @@ class JsonStream:
         return value
 
     def _decode(self, offset: int = 0) -> tuple[Any, int]:
-        """Windows grow, so that a row costs its own length whether it is good or bad."""
+        """Tries ever larger windows, so that the work is in proportion to the row's length, even if it is bad."""
         for size in _WINDOWS:
             window = self._window(size, offset)
             try:
@@ -147,7 +147,7 @@ class JsonStream:
         raise Fault(TOO_LONG)
 
     def _skip_lines(self, indent: int, in_list: bool) -> None:
-        """Past a broken record that began a line: to the next line that begins one, or that ends the list."""
+        """Skips a broken record that began a line, up to the next line that begins one or ends the list."""
         while window := self._window(_WINDOWS[0]):
             for found in _LINE_START.finditer(window):
                 depth = len(found[1])
@@ -157,7 +157,7 @@ class JsonStream:
         return None
 
     def _skip_brackets(self) -> None:
-        """Past a broken record in the middle of a line."""
+        """Skips a broken record in the middle of a line."""
         depth, quoted = 0, False
         self._advance(self._window(1) == "}")
         while window := self._window(_WINDOWS[0]):

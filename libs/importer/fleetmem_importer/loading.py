@@ -43,17 +43,17 @@ def read_into(plan: Plan, report: Report, file: int, name: str, options: Options
 
 
 def _stage(plan: Plan, report: Report, file: int, reader: Reader, text: Text, order: Order | None) -> None:
-    """A first reading is silent, since a later date can settle an earlier one. Most files need no second."""
-    dates, troubled = Dates(order), False
+    """Reports problems only on a second pass, since a later date can show how to read an earlier one."""
+    dates, has_problems = Dates(order), False
     for _ in _added(plan, report, file, reader(text, dates)):
-        troubled = True
-    if troubled:
+        has_problems = True
+    if has_problems:
         plan.drop(file)
-        for place, trouble in _added(plan, report, file, reader(text, Dates(order or dates.learned))):
-            if isinstance(trouble, Notice):
-                report.warn(trouble.text, place)
+        for place, problem in _added(plan, report, file, reader(text, Dates(order or dates.learned))):
+            if isinstance(problem, Notice):
+                report.warn(problem.text, place)
             else:
-                report.fault(place, str(trouble))
+                report.fault(place, str(problem))
 
 
 def _added(

@@ -1,4 +1,4 @@
-"""Markdown's blocks, a line at a time, since parsers hold the whole document."""
+"""Splits Markdown into blocks line by line, since ordinary parsers load the whole document."""
 
 import re
 from collections.abc import Iterable, Iterator
@@ -95,7 +95,7 @@ def _following(block: Block | None, number: int, line: str, gap: bool) -> Block 
             unclosed if unclosed[-1:] == " " else title
         )
     if item := _ITEM.match(line):
-        # A step keeps its number.
+        # An item of a numbered list keeps its number.
         return Block(number, "item", depth=len(item[1])).add(line[item.end() :] if item[2] else line)
     if block and block.kind in ("columns", "cells") and not gap and "|" in line:
         return Block(number, "cells").add(line)

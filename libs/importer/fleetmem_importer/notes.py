@@ -80,7 +80,7 @@ def _cells(block: Block) -> list[str]:
 
 
 def _placed(shared: dict[str, Any], headings: list[Block], dates: Dates, said: str) -> dict[str, Any]:
-    """Headings become tags, and one that holds a date dates what is under it."""
+    """Headings become tags. A date in a heading becomes the date of the memories under it."""
     titles = [each.text for each in headings]
     memory = shared | {
         "tags": [*shared.get("tags", ()), *(title for title in titles if len(title) <= _MAX_TAG)]

@@ -71,7 +71,7 @@ def read(fields: Fields) -> Iterator[Row]:
         (it.content("relation"), it.content("target")) for it in map(fields.within, fields.items("links"))
     ]
     row.ended = fields.text("status") in ("superseded", "expired")
-    # Where text has returned, `supersedes` names an interval that is over. `superseded_by` says it all.
+    # Only `superseded_by` is used: for a text that became true again, `supersedes` is out of date.
     fields.take("supersedes")
     intervals = [fields.within(each) for each in fields.items("earlier")]
     row.provenance = fields.rest()

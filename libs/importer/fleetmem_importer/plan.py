@@ -59,7 +59,7 @@ UPDATE rows SET step = 2 WHERE NOT past AND identity IN (SELECT identity FROM ro
 UPDATE rows SET step = NULL WHERE dead;
 """
 _EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
-_TICK = timedelta(microseconds=1)
+_MICROSECOND = timedelta(microseconds=1)
 
 
 @contextmanager
@@ -111,7 +111,7 @@ class Plan:
         columns = (
             *(place.file, place.line, row.format, _name(place, row, row.id), row.dead),
             *(None if row.dead else items.identity(memory), memory.get("kind") == "message"),
-            *(_ticks(memory.get("valid_from") or memory.get("occurred_at")), has_ended),
+            *(_microseconds(memory.get("valid_from") or memory.get("occurred_at")), has_ended),
             row.ended or has_ended,
             json.dumps(row.sources) if row.sources else None,
             _name(place, row, row.superseded_by),
@@ -162,8 +162,8 @@ class Plan:
                 item["valid_until"] = self._time(since)
             if past and "valid_from" in item and "valid_until" in item:
                 until = datetime.fromisoformat(item["valid_until"])
-                if since is not None and until <= _EPOCH + starts * _TICK:
-                    # An interval may not be empty. Superseding it takes the tick back.
+                if since is not None and until <= _EPOCH + starts * _MICROSECOND:
+                    # An interval may not be empty. Superseding it removes the added microsecond.
                     item["valid_until"] = self._time(starts + 1)
             if step is Step.RETURNING:
                 item |= {"returning": True, "idempotency_key": f"{identity} returning {starts}"}
@@ -185,7 +185,7 @@ class Plan:
         return bool(waits) and not stored_as, stored_as
 
     def supersessions(self, *, of_returning: bool) -> Iterator[tuple[Place, dict[str, Any]]]:
-        """Between rows that are stored. A text must be superseded before it returns."""
+        """Between rows that are stored. A text must be superseded before it can become true again."""
         query = """
             SELECT old.file, old.line, was.id, becomes.id, item, new.starts
             FROM rows AS old JOIN items USING (n) JOIN rows AS new ON new.n = old.successor
@@ -200,7 +200,7 @@ class Plan:
             yield Place(file, line), {"id": old, "successor": new, "at": at}
 
     def links(self) -> Iterator[tuple[Place, dict[str, Any]]]:
-        """From rows that are stored. An export's target that is not in the files may be within reach as it is."""
+        """From rows that are stored. An export's target that is not in the files may be stored already."""
         query = """
             SELECT file, line, stored.id, relation, coalesce(
                 (SELECT id FROM rows JOIN stored USING (identity) WHERE name = links.name), exported_id
@@ -209,17 +209,17 @@ class Plan:
         for file, line, source, relation, target in self._db.execute(query):
             yield Place(file, line), {"id": source, "relation": relation, "target": target}
 
-    def _time(self, ticks: int | None) -> str:
-        return (self._now if ticks is None else _EPOCH + ticks * _TICK).isoformat()
+    def _time(self, microseconds: int | None) -> str:
+        return (self._now if microseconds is None else _EPOCH + microseconds * _MICROSECOND).isoformat()
 
     def _count(self, what: str) -> int:
         return int(self._db.execute(f"SELECT count(*) FROM {what}").fetchone()[0])
 
 
-def _ticks(time: datetime | None) -> int | None:
-    return None if time is None else (time - _EPOCH) // _TICK
+def _microseconds(time: datetime | None) -> int | None:
+    return None if time is None else (time - _EPOCH) // _MICROSECOND
 
 
 def _name(place: Place, row: Row, given: str | None) -> str | None:
-    """A product's ids hold across files. A table's are its own."""
+    """A product's ids are shared by all files. A table's ids apply only within its file."""
     return given and items.digest(f"{place.file}" if row.format == "table" else row.format, given)

@@ -58,7 +58,7 @@ class Report:
         self.progress.say(f"Warning: {self._warnings[-1]}")
 
     def details(self) -> dict[str, Any]:
-        """For a program. A person has seen them on standard error."""
+        """Warnings and problems for JSON output. They were also printed on standard error."""
         return {"warnings": self._warnings, "problems": self._problems}
 
     def _where(self, place: Place) -> str:

@@ -22,9 +22,9 @@ class Row:
     """Arguments of `remember`. None means not given."""
     format: str
     id: str | None = None
-    """What other rows call it."""
+    """The id by which other rows refer to it."""
     provenance: dict[str, Any] = field(default_factory=dict)
-    """What its former store knew of it, and no argument can hold."""
+    """Fields from its former store that fit no argument of `remember`."""
     dead: bool = False
     """Deleted or rejected."""
     ended: bool = False
@@ -56,7 +56,7 @@ def folded(name: str) -> str:
 
 
 class Fields:
-    """Each method takes the first of the named fields that has a value. `rest` is what none took."""
+    """Each method takes the first of the named fields that has a value. `rest` returns the unread ones."""
 
     def __init__(self, record: Mapping[str, Any], dates: Dates) -> None:
         self._record = {name: value for name, value in record.items() if value not in (None, "")}
@@ -74,7 +74,7 @@ class Fields:
         return any(folded(name) in self._known for name in names)
 
     def peek(self, name: str) -> str:
-        """As a word to compare. The field stays in `rest`."""
+        """The value, normalised for comparison. The field stays in `rest`."""
         return folded(str(self._record.get(self._names.get(folded(name), ""), ""))[:100])
 
     def rest(self) -> dict[str, Any]:

@@ -17,7 +17,7 @@ _NO_DELIMITER = "\x1f"
 _HEADER_WITHIN = 50
 _MAX_HEADER = 2**16
 _MAX_READINGS = 10
-"""Of the average line, so that a file full of stray quotes costs no more than its length."""
+"""Bounds re-reading for the average line, so that a file full of stray quotes is read in linear time."""
 _UNBALANCED = 'A quoted cell does not end at its closing quote. Write a quote inside one as "".'
 _USUAL = {folded(name) for name in (*products.CONTENT, *products.OCCURRED, "id", "kind", "tags", "about")}
 
@@ -34,7 +34,7 @@ class Header:
 
 
 def header_of(text: Text) -> Header | None:
-    """A title above the header may well say "Notes", and so may a cell below it."""
+    """Finds the header row. A title above it or a cell below it may also look like a column's name."""
     alone: Header | None = None
     widths = set()
     for number, line in islice((each for each in text.lines() if each[1].strip()), _HEADER_WITHIN):

@@ -15,11 +15,12 @@ from nats.aio.client import Client
 from fleetmem_bus import rpc, topology
 from fleetmem_contracts.errors import FleetmemError
 from fleetmem_contracts.hashing import Hasher
-from fleetmem_supervisor import folder_lock
+from fleetmem_supervisor import folder_lock, ports
 from fleetmem_supervisor.bus import USER, LocalBus, connect_locally
 from fleetmem_supervisor.children import Child, say
 from fleetmem_supervisor.durable import write_private
 from fleetmem_supervisor.folder import DataFolder, Instance, Process
+from fleetmem_supervisor.hash_key import ensure_hash_key
 from fleetmem_supervisor.nats_server import NatsServer
 
 FRONT = ("redaction", "ingest", "audit", "gateway", "delivery")
@@ -45,12 +46,12 @@ def up(
     logging.getLogger("fleetmem_bus").setLevel(logging.ERROR)
     try:
         with folder_lock.locked(folder):
-            hash_key = folder_lock.hash_key(folder)
-            folder_lock.check_port(port)
+            hash_key = ensure_hash_key(folder)
+            ports.check_port(port)
             server = NatsServer.find(nats_server) or NatsServer.fetch()
             if server.weakness:
                 say(f"Warning: {server.weakness}")
-            bus = LocalBus(folder, server, folder_lock.nats_port(folder, nats_port, other_than=port))
+            bus = LocalBus(folder, server, ports.nats_port(folder, nats_port, other_than=port))
             asyncio.run(_Supervisor(folder, port, hash_key, bus, on_ready).run())
     except OSError as error:
         cause = "it is a file" if isinstance(error, FileExistsError) else error.strerror
@@ -69,7 +70,7 @@ class _Supervisor:
         self._bus = bus
         self._fingerprint = Hasher(hash_key).fingerprint
         self._instance = Instance(
-            url=f"http://{folder_lock.HOST}:{port}",
+            url=f"http://{ports.HOST}:{port}",
             nats_url=bus.url,
             nats_user=USER,
             nats_password=bus.password,
@@ -78,7 +79,7 @@ class _Supervisor:
             **os.environ,
             "FLEETMEM_DATA": str(folder.path),
             "FLEETMEM_HASH_KEY": hash_key,
-            "FLEETMEM_HOST": folder_lock.HOST,
+            "FLEETMEM_HOST": ports.HOST,
             "FLEETMEM_PORT": str(port),
             "FLEETMEM_NATS_URL": self._instance.nats_url,
             "FLEETMEM_NATS_USER": self._instance.nats_user,
@@ -113,18 +114,18 @@ class _Supervisor:
 
             async def start_back() -> None:
                 await model
-                await self._keep(self._services(BACK), partial(rpc.answers, client, BACK[-1]))
+                await self._supervise(self._services(BACK), partial(rpc.answers, client, BACK[-1]))
 
             back = self._tasks.create_task(start_back())
             self._folder.mark_last_started()
-            await self._keep(self._services(FRONT), partial(rpc.answers, client, FRONT[-1]))
+            await self._supervise(self._services(FRONT), partial(rpc.answers, client, FRONT[-1]))
             await back
             self._on_ready(self._instance.url)
 
     async def _start_bus(self, stack: AsyncExitStack) -> Client:
         child = self._bus.child(self._record)
         stack.push_async_callback(child.stop)
-        await self._keep(child, self._bus.greets)
+        await self._supervise(child, self._bus.is_ready)
         return await stack.enter_async_context(connect_locally(self._bus.url, self._bus.password))
 
     async def _fetch_model(self) -> None:
@@ -141,7 +142,7 @@ class _Supervisor:
         self._workers.append(child)
         return child
 
-    async def _keep(self, child: Child, ready: Callable[[], Awaitable[bool]]) -> None:
+    async def _supervise(self, child: Child, ready: Callable[[], Awaitable[bool]]) -> None:
         await child.start(ready)
         self._tasks.create_task(child.keep_running(ready))
 

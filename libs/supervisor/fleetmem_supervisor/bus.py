@@ -12,7 +12,7 @@ from pydantic import SecretStr
 
 from fleetmem_bus.connection import connect
 from fleetmem_bus.settings import BusSettings
-from fleetmem_supervisor import folder_lock
+from fleetmem_supervisor import ports
 from fleetmem_supervisor.accounts import PublishersFile
 from fleetmem_supervisor.children import Child
 from fleetmem_supervisor.durable import write_private
@@ -25,7 +25,7 @@ USER = "fleetmem"
 
 @dataclass(frozen=True)
 class LocalBus:
-    """Only for whoever has claimed the folder."""
+    """The caller must hold the folder's lock."""
 
     folder: DataFolder
     server: NatsServer
@@ -34,13 +34,13 @@ class LocalBus:
 
     @property
     def url(self) -> str:
-        return f"nats://{folder_lock.HOST}:{self.port}"
+        return f"nats://{ports.HOST}:{self.port}"
 
     def child(self, on_spawn: Callable[[Sequence[str], int], None]) -> Child:
         file = self.folder.nats_config
         PublishersFile.beside(file).ensure()
         text = for_folder(
-            f"{folder_lock.HOST}:{self.port}",
+            f"{ports.HOST}:{self.port}",
             self.folder.streams,
             USER,
             self.password,
@@ -49,11 +49,11 @@ class LocalBus:
         write_private(file, text.encode())
         return Child(["nats"], [str(self.server.path), "--config", str(file)], os.environ, on_spawn)
 
-    async def greets(self) -> bool:
+    async def is_ready(self) -> bool:
         """NATS accepts clients only once it has recovered its streams."""
         try:
             async with asyncio.timeout(1):
-                reader, writer = await asyncio.open_connection(folder_lock.HOST, self.port)
+                reader, writer = await asyncio.open_connection(ports.HOST, self.port)
                 try:
                     return (await reader.readline()).startswith(b"INFO")
                 finally:
@@ -63,7 +63,7 @@ class LocalBus:
 
 
 def connect_locally(url: str, password: str) -> AbstractAsyncContextManager[Client]:
-    """Whatever the environment says of another NATS."""
+    """Ignores the FLEETMEM_NATS_* settings, which may name another server."""
     settings = BusSettings(
         nats_url=url, nats_user=USER, nats_password=SecretStr(password), nats_ca_file=None, stream_replicas=1
     )

@@ -15,8 +15,8 @@ from fleetmem_contracts.errors import FleetmemError
 # The child's standard input is a pipe that only the supervisor holds open. A shell in the child's own
 # process group waits for it to close, which the kernel does however the supervisor ends, on any Unix.
 _LIFELINE = 'exec 3<&0; (read -r _ <&3; kill -s KILL 0) >/dev/null 2>&1 & exec "$@" </dev/null 3<&-'
-_SENTENCE = re.compile(r"^Error: (.*)|\[FTL\] (.*)")
-_NATS_CHATTER = re.compile(r"^\[\d+\] \S+ \S+ (\[INF\]|\[WRN\] (Plaintext passwords|Maximum payloads))")
+_ERROR_LINE = re.compile(r"^Error: (.*)|\[FTL\] (.*)")
+_NATS_ROUTINE_LINE = re.compile(r"^\[\d+\] \S+ \S+ (\[INF\]|\[WRN\] (Plaintext passwords|Maximum payloads))")
 _FIRST_PAUSE, _LONGEST_PAUSE = 0.25, 8
 _MAX_STARTS = 6
 _STEADY_SECONDS = 10
@@ -36,10 +36,10 @@ class Child:
     environment: Mapping[str, str]
     on_spawn: Callable[[Sequence[str], int], None]
     shows_progress: bool = False
-    """Its standard error is the terminal itself, and its last words come on standard output."""
+    """Its standard error is the terminal itself, and it reports a failure on standard output."""
     _process: asyncio.subprocess.Process | None = field(default=None, init=False)
     _ended: asyncio.Task[int] = field(init=False)
-    _sentence: str = field(default="", init=False)
+    _error: str = field(default="", init=False)
     _last_line: str = field(default="", init=False)
 
     async def run_once(self) -> None:
@@ -48,7 +48,7 @@ class Child:
             raise self._failure()
 
     async def start(self, ready: Callable[[], Awaitable[bool]], attempts: int = 1) -> None:
-        """Returns once it is ready. Being killed meanwhile is no fault of its own, and is always retried."""
+        """Returns once it is ready. It may fail `attempts` times, and be killed by a signal `_MAX_STARTS` times."""
         for attempt, pause in enumerate(pauses(_FIRST_PAUSE, _LONGEST_PAUSE), 1):
             await self._spawn()
             while not self._ended.done():
@@ -91,7 +91,7 @@ class Child:
             start_new_session=True,
             limit=2**20,
         )
-        self._sentence = self._last_line = ""
+        self._error = self._last_line = ""
         self._ended = asyncio.create_task(self._follow(self._process))
         self.on_spawn(self.roles, self._process.pid)
 
@@ -100,7 +100,7 @@ class Child:
         assert process.stdout
         while not process.stdout.at_eof():
             with suppress(ValueError):  # A line past the limit is dropped.
-                self._hear((await process.stdout.readline()).decode(errors="replace").rstrip())
+                self._relay((await process.stdout.readline()).decode(errors="replace").rstrip())
         # Closing the lifeline kills, so the child first gets time to end with its own status.
         deadline = time.monotonic() + _STOP_SECONDS
         while process.returncode is None and time.monotonic() < deadline:  # noqa: ASYNC110
@@ -108,10 +108,10 @@ class Child:
         process.stdin.close()
         return await process.wait()
 
-    def _hear(self, line: str) -> None:
-        if match := _SENTENCE.search(line):
-            self._sentence = match[1] or match[2] or ""
-        elif line and not _NATS_CHATTER.match(line):
+    def _relay(self, line: str) -> None:
+        if match := _ERROR_LINE.search(line):
+            self._error = match[1] or match[2] or ""
+        elif line and not _NATS_ROUTINE_LINE.match(line):
             self._last_line = line
             say(line)
 
@@ -119,7 +119,7 @@ class Child:
         status = self._ended.result()
         if status < 0:
             return f"killed by signal {-status}"
-        return self._sentence or (status and self._last_line) or f"exit status {status}"
+        return self._error or (status and self._last_line) or f"exit status {status}"
 
     def _failure(self) -> FleetmemError:
         return FleetmemError("unavailable", f"Could not start {', '.join(self.roles)}: {self._cause()}")

@@ -49,10 +49,10 @@ class NatsServer:
     @classmethod
     def _at(cls, path: Path) -> "NatsServer":
         try:
-            said = subprocess.run([path, "--version"], capture_output=True, timeout=10, check=False).stdout
+            output = subprocess.run([path, "--version"], capture_output=True, timeout=10, check=False).stdout
         except (OSError, subprocess.TimeoutExpired):
-            said = b""
-        match = re.search(rb"nats-server\D*(\d+)\.(\d+)\.(\d+)", said)
+            output = b""
+        match = re.search(rb"nats-server\D*(\d+)\.(\d+)\.(\d+)", output)
         if match is None:
             raise FleetmemError("invalid", f"{path} does not run as nats-server; {_UPGRADE}")
         return cls(path.absolute(), tuple(map(int, match.groups())))
@@ -66,7 +66,7 @@ class NatsServer:
 
     @property
     def weakness(self) -> str | None:
-        """What is lost by running this version."""
+        """The data loss that this version risks, if any."""
         if not self.syncs:
             return (
                 f"{self} cannot sync each write to disk, so a power cut can lose up to two minutes of "
