@@ -12,7 +12,6 @@ from nats.aio.client import Client
 from nats.aio.msg import Msg
 
 from fleetmem_bus.settings import BusSettings
-from fleetmem_contracts import subjects
 from fleetmem_contracts.errors import FleetmemError
 
 logger = logging.getLogger(__name__)
@@ -20,7 +19,6 @@ logger = logging.getLogger(__name__)
 MAX_PAYLOAD = 16 * 2**20
 """The server's `max_payload`: a whole request travels as one message, and is never stored."""
 _CONNECT_SECONDS = 20
-_PUBLISHED = subjects.of_stream(subjects.INTAKE, "").encode()
 
 
 @contextmanager
@@ -40,13 +38,6 @@ class _Client(Client):
     async def request(self, *arguments: Any, **options: Any) -> Msg:
         with cancellable():
             return await super().request(*arguments, **options)
-
-    async def _process_msg(self, sid: int, subject: bytes, reply: bytes, data: bytes, headers: bytes) -> None:
-        # nats-py takes a `Status` header for the server's word, and a malformed one ends its read loop.
-        # So it never sees a publisher's headers: `Intake` reads those.
-        await super()._process_msg(
-            sid, subject, reply, data, b"" if subject.startswith(_PUBLISHED) else headers
-        )
 
 
 @asynccontextmanager
