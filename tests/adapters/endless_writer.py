@@ -20,11 +20,13 @@ def expected_after(steps):
     return {id_: step for id_, step in last.items() if step % 4 != 3}
 
 
-async def main(kind, data, start):
+async def main(kind, data, start, writes="mixed"):
     port = KINDS[kind]
     index = await port.create(port.connect(IndexSettings.model_construct(), Path(data)), "g1")
     for step in range(int(start), int(start) + 2000):
-        if step % 4 == 3:
+        if writes == "new":
+            await port.put(index, suite.entry(step))
+        elif step % 4 == 3:
             await index.remove([Removal(f"m{n}", step) for n in touched_by(step)])
         else:
             await port.put(index, *(suite.entry(n, step) for n in touched_by(step)))

@@ -1,14 +1,17 @@
 """The embedded adapters: the common suite, and what only a folder on disk can get wrong."""
 
 import asyncio
+import random
+import subprocess
 import sys
 
 import numpy as np
 import pytest
 
+from fleetmem_index.journal import MAX_ENTRIES
 from fleetmem_index.ports import Filter, IndexMissing, IndexUnavailable, Removal
 from fleetmem_index.settings import IndexSettings
-from fleetmem_index.stores import vector_store
+from fleetmem_index.stores import lexical_store, vector_store
 from tests.adapters.endless_writer import KINDS, expected_after
 from tests.adapters.suite import DIMENSION, HERE, TestLexicalIndex, TestVectorIndex, entry, vectors
 from tests.support.deployment import ROOT
@@ -106,4 +109,101 @@ async def test_a_large_space_gives_the_nearest_even_when_another_space_is_nearer
         matches = await index.search(query, HERE, 10)
         assert [match.order for match in matches] == np.argsort(-rows @ query)[:10].tolist()
     assert len(await index.search(rows[1], Filter(["b"]), 10)) == 1
+    await store.close()
+
+
+async def crashed_copy(port, settings, tmp_path, damage=bytes):
+    """A store on an index's files as they were before three puts, and on its journal as it was after them."""
+    store = port.connect(settings, tmp_path / "live")
+    index = await port.create(store, "g1")
+    await port.put(index, entry(0))
+    await index.close()
+    await asyncio.to_thread(subprocess.run, ["cp", "-R", tmp_path / "live", tmp_path / "copy"], check=True)
+    index = await store.open("g1")
+    for number in (1, 2, 3):
+        await port.put(index, entry(number))
+    [journal], [copy] = (list((tmp_path / each).rglob("*.journal")) for each in ("live", "copy"))
+    copy.write_bytes(damage(journal.read_bytes()))
+    await store.close()
+    assert journal.read_bytes() == b""
+    return port.connect(settings, tmp_path / "copy"), copy
+
+
+@pytest.mark.parametrize(("lost_bytes", "kept"), [(0, "0123"), (1, "012"), (40, "012")])
+async def test_the_journal_restores_each_put_that_returned(kind, settings, tmp_path, lost_bytes, kept):
+    port = KINDS[kind]
+    store, _ = await crashed_copy(port, settings, tmp_path, lambda whole: whole[: len(whole) - lost_bytes])
+    index = await store.open("g1")
+    await port.put(index, entry(4))
+    assert set(await port.held(index)) == {f"m{digit}" for digit in kept + "4"}
+    await store.close()
+
+
+async def test_a_journal_damaged_before_its_end_makes_the_generation_missing(kind, settings, tmp_path):
+    store, _ = await crashed_copy(KINDS[kind], settings, tmp_path, lambda whole: whole.replace(b"m1", b"m7"))
+    with pytest.raises(IndexMissing):
+        await store.open("g1")
+    await store.close()
+
+
+async def test_a_journal_that_a_crash_left_uncleared_undoes_no_later_write(kind, settings, tmp_path):
+    port = KINDS[kind]
+    store, journal = await crashed_copy(port, settings, tmp_path)
+    stale = journal.read_bytes()
+    index = await store.open("g1")
+    await port.put(index, entry(1, 2))
+    await index.remove([Removal("m2", 2)])
+    assert journal.read_bytes() == b""
+    await index.close()
+    journal.write_bytes(stale)
+    assert await port.held(await store.open("g1")) == {"m0": 1, "m1": 2, "m3": 1}
+    await store.close()
+
+
+async def test_killing_a_writer_of_single_new_entries_loses_none(kind, settings, tmp_path):
+    port, done = KINDS[kind], 0
+    for count in (5, MAX_ENTRIES, MAX_ENTRIES + 20):
+        command = [sys.executable, "-m", "tests.adapters.endless_writer", kind, tmp_path, str(done), "new"]
+        writer = await asyncio.create_subprocess_exec(*command, cwd=ROOT, stdout=asyncio.subprocess.PIPE)
+        try:
+            lines = [await writer.stdout.readline() for _ in range(count)]
+        finally:
+            writer.kill()
+        done = int((lines[-1] + (await writer.communicate())[0]).split()[-1])
+        store = port.connect(settings, tmp_path)
+        held = await port.held(await store.open("g1"))
+        await store.close()
+        assert held.keys() - {f"m{done}"} == {f"m{n}" for n in range(done)}
+
+
+async def test_journalled_entries_are_read_as_committed_ones_are(settings, tmp_path):
+    async def answers(index):
+        filters = [HERE, Filter(None, [["l1", "l2"]]), Filter(["a", "b"], [["l0"]], {"order": (20, 110)})]
+        return [
+            (
+                await index.search({"w1": 1, "w2": 0.5, "w105": 1}, where, 30),
+                await index.newest(where, 25),
+                await index.count(where),
+                await index.labels_in_use(["l0", "l1", "only105", "only107", "absent"], where),
+                sorted(await index.around({"l0": [48, 51, 99], "l1": [1, 100]}, 2)),
+            )
+            for where in filters
+        ]
+
+    rng = random.Random(4)
+    documents = [
+        (
+            entry(n, space="ab"[n % 5 == 0], labels=[f"l{n % 3}", f"only{n}"]),
+            [f"w{n}", *rng.choices(["w1", "w2", "w3", "w4"], k=rng.randint(0, 6))],
+        )
+        for n in rng.sample(range(120), 120)
+    ]
+    store = lexical_store(settings, tmp_path)
+    index = await store.create("g1")
+    await index.put(documents[:80])
+    for document in documents[80:]:
+        await index.put([document])
+    journalled = await answers(index)
+    await index.close()
+    assert await answers(await store.open("g1")) == journalled
     await store.close()

@@ -10,9 +10,10 @@ import zlib
 from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from functools import lru_cache
+from typing import NamedTuple
 
 import numpy as np
+from pydantic_core import from_json
 
 from fleetmem_index.ports import Entry, Filter, Match
 
@@ -27,12 +28,24 @@ class Corpus:
     """Of all its documents together, in terms."""
 
 
+class Record(NamedTuple):
+    """What `pack` stored of an entry."""
+
+    match: Match
+    counts: bytes
+
+
 def corpus_filter(where: Filter) -> Filter:
     return Filter(None, where.labels) if where.spaces is None else Filter(where.spaces)
 
 
 def rarity(frequency: int, documents: int) -> float:
     return math.log(1 + (documents - frequency + 0.5) / (frequency + 0.5))
+
+
+def weigh(terms: Mapping[str, float], frequencies: Mapping[str, int], corpus: Corpus) -> dict[str, float]:
+    """Each term's weight times its rarity, for the terms that some document holds."""
+    return {term: terms[term] * rarity(n, corpus.documents) for term, n in frequencies.items() if n}
 
 
 def nominees(limit: int) -> int:
@@ -47,36 +60,38 @@ def pack(entry: Entry, terms: Sequence[str]) -> bytes:
     return head.encode() + b"\n" + np.array(counts, dtype="<u4").tobytes()
 
 
-def unpack(record: bytes) -> Match:
-    return _head(record[: record.index(b"\n")])
+def unpack(packed: bytes) -> Record:
+    head, _, counts = packed.partition(b"\n")
+    return Record(Match(*from_json(head)), counts)
 
 
-@lru_cache(maxsize=8192)
-def _head(line: bytes) -> Match:
-    return Match(*json.loads(line))
-
-
-def rank(records: Sequence[bytes], weights: Mapping[str, float], corpus: Corpus, limit: int) -> list[Match]:
+def rank(records: Sequence[Record], weights: Mapping[str, float], corpus: Corpus, limit: int) -> list[Match]:
     """The best of the records. Each weight already includes its term's rarity."""
     if not records:
         return []
-    heads, tails = zip(*(record.split(b"\n", 1) for record in records), strict=True)
-    checksums, counts = np.frombuffer(b"".join(tails), dtype="<u4").reshape(-1, 2).T
+    heads, tails = zip(*records, strict=True)
+    checksums, counts = np.frombuffer(b"".join(tails), dtype="<u4").reshape(-1, 2).T.copy()
     owners = np.repeat(np.arange(len(records)), [len(tail) // 8 for tail in tails])
     lengths = np.bincount(owners, counts, len(records))
     damping = K1 * (1 - B + B * lengths * corpus.documents / corpus.length)
-    scores = np.zeros(len(records))
-    parts: list[dict[str, tuple[float, float]]] = [{} for _ in records]
-    for term, weight in weights.items():
-        found = np.flatnonzero(checksums == _checksum(term))
-        owner, count = owners[found], counts[found]
-        gains = weight * (K1 + 1) * count / (count + damping[owner])
-        scores[owner] += gains
-        for row, gain in zip(owner.tolist(), gains.round(9).tolist(), strict=True):
-            parts[row][term] = (weight, gain)
-    rows = zip(scores.round(9).tolist(), map(_head, heads), parts, strict=True)
-    best = sorted(rows, key=lambda row: (-row[0], -row[1].order))[:limit]
-    return [Match(head.id, head.order, head.facts, score, terms=held) for score, head, held in best]
+    # From here on, an element for each query term in each record that holds it.
+    places = [(checksums == _checksum(term)).nonzero()[0] for term in weights]
+    found = np.concatenate(places)
+    term = np.repeat(np.arange(len(weights)), list(map(len, places)))
+    owner, count = owners[found], counts[found]
+    gains = np.array(list(weights.values()))[term] * (K1 + 1) * count / (count + damping[owner])
+    scores = np.bincount(owner, gains, len(records)).round(9)
+    best = np.lexsort(([head.order for head in heads], scores))[::-1][:limit]
+    parts: dict[int, dict[str, tuple[float, float]]] = {row: {} for row in best.tolist()}
+    named = list(weights.items())
+    for row, number, gain in zip(owner.tolist(), term.tolist(), gains.round(9).tolist(), strict=True):
+        if row in parts:
+            name, weight = named[number]
+            parts[row][name] = (weight, gain)
+    return [
+        Match(heads[row].id, heads[row].order, heads[row].facts, score, 0, held)
+        for (row, held), score in zip(parts.items(), scores[best].tolist(), strict=True)
+    ]
 
 
 def _checksum(term: str) -> int:

@@ -2,15 +2,16 @@
 
 Edge holds the GIL, so a thread would gain nothing: it is called from the event loop, in short steps.
 There is no graph, since building one would stop the process. A search scans 4-bit copies of the
-vectors, and rescores the best with the originals.
+vectors, and rescores the best with the originals. New entries wait in a journal, so that many share one flush.
 """
 
 import asyncio
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from functools import partial
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any
+from uuid import UUID
 
 import numpy as np
 import qdrant_edge as edge
@@ -18,6 +19,7 @@ from qdrant_edge import UpdateOperation
 
 from fleetmem_index import points
 from fleetmem_index.folders import FolderStore, engine_errors
+from fleetmem_index.journal import Journal
 from fleetmem_index.points import Payload
 from fleetmem_index.ports import (
     NUMBERS,
@@ -34,13 +36,9 @@ from fleetmem_index.rules import latest, matches_nothing, steps
 _STEP = 64
 _SPARE = 50
 _MANY_POINTS = 4000
-_PAYLOADS_KEPT = 10_000
+_POINTS_KEPT = 10_000
 
-
-class _Scored(NamedTuple):
-    id: str
-    score: float
-    payload: Payload | None
+_Chunk = tuple[str, Vectors, Payload]
 
 
 class EdgeIndex:
@@ -51,17 +49,28 @@ class EdgeIndex:
         self.dimension = dimension
         self._shard = edge.EdgeShard.load(str(path))
         self._writing = asyncio.Lock()
-        self._payloads: dict[str, Payload | None] = {}
+        self._points: dict[int, points.Point | None] = {}
+        self._journal = Journal(path)
+        self._replay()
 
     async def put(self, documents: Sequence[tuple[Entry, Vectors]]) -> None:
         for _, vectors in documents:
             points.check(vectors, self.dimension)
-        await self._replace([(points.payload(entry, len(rows)), rows) for entry, rows in latest(documents)])
+        documents = latest(documents)
+        writes = [(points.payload(entry, len(rows)), rows) for entry, rows in documents]
+        async with self._writing:
+            with self._using():
+                if await self._add_to_journal(documents):
+                    await self._upsert([point for write in writes for point in _chunks(*write)])
+                else:
+                    await self._replace(writes)
 
     async def remove(self, removals: Sequence[Removal]) -> None:
         blank = np.zeros((1, self.dimension), np.float32)
         writes = latest((removal, blank) for removal in removals)
-        await self._replace([(points.tombstone(removal), rows) for removal, rows in writes])
+        async with self._writing:
+            with self._using():
+                await self._replace([(points.tombstone(removal), rows) for removal, rows in writes])
 
     async def relabel(self, entries: Sequence[Entry]) -> list[str]:
         lacking = []
@@ -78,7 +87,7 @@ class EdgeIndex:
                     payload = points.payload(entry, len(ids))
                     for step in steps(ids, _STEP):
                         await self._update(UpdateOperation.overwrite_payload(step, payload), step)
-                shard.flush()
+                self._flush()
         return lacking
 
     async def search(self, vector: Vectors, where: Filter, limit: int) -> list[Match]:
@@ -91,6 +100,9 @@ class EdgeIndex:
     async def close(self) -> None:
         async with self._writing:
             if not self.closed:
+                # If this flush fails, the journal still has the entries.
+                with suppress(IndexUnavailable), self._using():
+                    self._flush()
                 self.closed = True
                 self._shard.close()
 
@@ -101,46 +113,64 @@ class EdgeIndex:
         with engine_errors(IndexUnavailable, "The vector index failed"):
             yield self._shard
 
-    async def _nearest(
-        self, query: edge.Query, where: Filter, size: int, without: list[str]
-    ) -> list[_Scored]:
+    async def _nearest(self, query: edge.Query, where: Filter, size: int, without: list[str]) -> points.Page:
         """Reading a payload costs more than a whole search of a small space, so recent ones are kept."""
         await asyncio.sleep(0)
         with self._using() as shard:
-            scores = {
-                str(point.id): point.score for point in _query(shard, query, _filter(where, without), size)
-            }
-            if len(self._payloads) > _PAYLOADS_KEPT:
-                self._payloads.clear()
-            unread: list[Any] = [id_ for id_ in scores if id_ not in self._payloads]
-            if unread:
-                self._payloads |= {
-                    str(each.id): each.payload for each in shard.retrieve(unread, points.RETURNED, False)
-                }
-            return [_Scored(id_, score, self._payloads[id_]) for id_, score in scores.items()]
+            found: list[Any] = _query(shard, query, _filter(where, without), size)
+            ids = [point.id for point in found]
+            if len(self._points) > _POINTS_KEPT:
+                self._points.clear()
+            if unread := [id_ for id_ in ids if id_.int not in self._points]:
+                records: list[Any] = shard.retrieve(unread, points.RETURNED, False)
+                for record in records:
+                    id_ = record.id
+                    self._points[id_.int] = points.read(id_, record.payload)
+            return [(self._points[id_.int], point.score) for id_, point in zip(ids, found, strict=True)]
 
     def _head(self, memory: str) -> Payload | None:
         ids: list[Any] = points.point_ids(memory, 1)
         found = self._shard.retrieve(ids, ["version", "chunks"], False)
         return (found[0].payload or None) if found else None
 
+    def _replay(self) -> None:
+        """Applies again what was journalled before a crash, unless a later write to it was flushed."""
+        if writes := self._journal.recover():
+            for entry, body in writes:
+                if (head := self._head(entry.id)) is None or head["version"] <= entry.version:
+                    rows = np.frombuffer(body, "<f4").reshape(-1, self.dimension)
+                    self._shard.update(_upserting(_chunks(points.payload(entry, len(rows)), rows)))
+            self._flush()
+
+    async def _add_to_journal(self, documents: Sequence[tuple[Entry, Vectors]]) -> bool:
+        """False if they do not fit, or if the index holds any of their ids."""
+        has_room = self._journal.has_room(len(documents), sum(rows.nbytes for _, rows in documents))
+        if not documents or not has_room or any(self._head(entry.id) for entry, _ in documents):
+            return False
+        encoded = [(entry, rows.astype("<f4").tobytes()) for entry, rows in documents]
+        await asyncio.to_thread(self._journal.append, encoded)
+        return True
+
+    def _flush(self) -> None:
+        self._shard.flush()
+        self._journal.clear()
+
     async def _replace(self, writes: Sequence[tuple[Payload, Vectors]]) -> None:
-        async with self._writing:
-            with self._using() as shard:
-                surplus: list[Any] = []
-                fresh: list[tuple[str, Vectors, Payload]] = []
-                for payload, rows in writes:
-                    head = self._head(payload["id"]) or {"version": payload["version"], "chunks": 0}
-                    if head["version"] <= payload["version"]:
-                        ids = points.point_ids(payload["id"], max(head["chunks"], len(rows)))
-                        surplus += ids[len(rows) :]
-                        fresh += [(id_, row, payload) for id_, row in zip(ids, rows, strict=False)]
-                # Chunks go before their head shrinks and come after it grows, so a retry finds them all.
-                await self._wipe(surplus)
-                for step in steps(fresh, _STEP):
-                    batch = [edge.Point(id_, row.tolist(), payload) for id_, row, payload in step]
-                    await self._update(UpdateOperation.upsert_points(batch), [id_ for id_, _, _ in step])
-                shard.flush()
+        surplus: list[Any] = []
+        fresh: list[_Chunk] = []
+        for payload, rows in writes:
+            head = self._head(payload["id"]) or {"version": payload["version"], "chunks": 0}
+            if head["version"] <= payload["version"]:
+                surplus += points.point_ids(payload["id"], head["chunks"])[len(rows) :]
+                fresh += _chunks(payload, rows)
+        # Surplus chunks go before the head's count falls, and new ones after it rises, so a retry finds all.
+        await self._wipe(surplus)
+        await self._upsert(fresh)
+        self._flush()
+
+    async def _upsert(self, chunks: Sequence[_Chunk]) -> None:
+        for step in steps(chunks, _STEP):
+            await self._update(_upserting(step), [id_ for id_, _, _ in step])
 
     async def _wipe(self, ids: list[Any]) -> None:
         """Deleting a point only marks it. Replacing it overwrites its vector in place."""
@@ -153,9 +183,18 @@ class EdgeIndex:
 
     async def _update(self, operation: UpdateOperation, ids: Sequence[str]) -> None:
         for id_ in ids:
-            self._payloads.pop(id_, None)
+            self._points.pop(UUID(id_).int, None)
         self._shard.update(operation)
         await asyncio.sleep(0)
+
+
+def _chunks(payload: Payload, rows: Vectors) -> list[_Chunk]:
+    ids = points.point_ids(payload["id"], len(rows))
+    return [(id_, row, payload) for id_, row in zip(ids, rows, strict=True)]
+
+
+def _upserting(chunks: Sequence[_Chunk]) -> UpdateOperation:
+    return UpdateOperation.upsert_points([edge.Point(id_, row.tolist(), held) for id_, row, held in chunks])
 
 
 def _query(
@@ -199,7 +238,7 @@ class EdgeStore(FolderStore[EdgeIndex]):
 def _build(dimension: int, path: Path) -> None:
     copies = edge.TurboQuantQuantizationConfig(bits=edge.TurboQuantBitSize.Bits4)
     vectors = edge.EdgeVectorParams(dimension, edge.Distance.Dot, on_disk=True, quantization_config=copies)
-    # A write-ahead log would keep removed vectors. Every write ends with a flush instead.
+    # Edge's own write-ahead log would keep removed vectors. The journal does not.
     config = edge.EdgeConfig(vectors=vectors, wal_enabled=False, max_search_threads=1)
     shard = edge.EdgeShard.create(str(path), config)
     for name in points.KEYWORDS:

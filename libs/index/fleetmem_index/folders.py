@@ -121,15 +121,15 @@ class FolderStore(Generic[ClosableT]):
         draft.mkdir(parents=True)
         build(draft)
         (draft / _MARKER).write_text(json.dumps({"format": FORMAT, **marks}))
-        _sync(*draft.rglob("*"), draft)
+        sync(*draft.rglob("*"), draft)
         draft.rename(path)
-        _sync(self._root)
+        sync(self._root)
 
     def _delete(self, path: Path) -> None:
         self._sweep()
         if path.exists():
             path.rename(path.with_suffix(".tmp"))
-            _sync(self._root)
+            sync(self._root)
             self._sweep()
 
     def _sweep(self) -> None:
@@ -137,7 +137,7 @@ class FolderStore(Generic[ClosableT]):
             shutil.rmtree(leftover)
 
 
-def _sync(*paths: Path) -> None:
+def sync(*paths: Path) -> None:
     for path in paths:
         descriptor = os.open(path, os.O_RDONLY)
         try:

@@ -74,21 +74,19 @@ class OpenSearchIndex:
         if limit < 1 or not wanted or matches_nothing(where):
             return []
         corpus, frequencies = await self._measure(wanted, bm25.corpus_filter(where))
-        weights = {
-            term: terms[term] * bm25.rarity(n, corpus.documents) for term, n in frequencies.items() if n
-        }
+        weights = bm25.weigh(terms, frequencies, corpus)
         records: list[bytes] = []
         # A query of very many terms is nominated for in parts, weightiest first, and ranked as a whole.
         for part in steps(sorted(weights, key=lambda term: -weights[term]), _TERMS_A_QUERY):
             should = [{"term": {"terms": {"value": term, "boost": weights[term]}}} for term in part]
             query = {"bool": {"filter": _clauses(where), "should": should, "minimum_should_match": 1}}
             records += await self._records(query, ["_score", _NEWEST], bm25.nominees(limit))
-        return bm25.rank(list(dict.fromkeys(records)), weights, corpus, limit)
+        return bm25.rank([bm25.unpack(each) for each in dict.fromkeys(records)], weights, corpus, limit)
 
     async def newest(self, where: Filter, limit: int) -> list[Match]:
         if matches_nothing(where):
             return []
-        return [bm25.unpack(record) for record in await self._records(_matching(where), [_NEWEST], limit)]
+        return [bm25.unpack(each).match for each in await self._records(_matching(where), [_NEWEST], limit)]
 
     async def count(self, where: Filter) -> int:
         if matches_nothing(where):
@@ -114,7 +112,8 @@ class OpenSearchIndex:
             for ends, way in (((None, order), "desc"), ((order, None), "asc"))
         ]
         replies = await self._ask(searches) if searches else []
-        return [bm25.unpack(record) for record in {each for reply in replies for each in _records_in(reply)}]
+        records = {each for reply in replies for each in _records_in(reply)}
+        return [bm25.unpack(each).match for each in records]
 
     async def close(self) -> None:
         self.closed = True

@@ -5,26 +5,33 @@ Chunk 0 is the head, which says how many chunks there are. A removal leaves a he
 
 import hashlib
 from collections.abc import Awaitable, Callable, Mapping, Sequence
-from typing import Any, Protocol
+from operator import attrgetter
+from typing import Any, NamedTuple
 from uuid import UUID
 
 import numpy as np
 
-from fleetmem_index.ports import MAX_CHUNKS, Entry, Filter, Match, Number, Removal, Vectors
+from fleetmem_index.ports import MAX_CHUNKS, Entry, Facts, Filter, Match, Number, Removal, Vectors
 
 Payload = dict[str, Any]
 KEYWORDS = ("id", "space", "labels")
 RETURNED = ["id", "order", "facts", "chunks"]
 _LARGEST_PAGE = 1024
+_SCORE_THEN_ORDER = attrgetter("score", "order")
 
 
-class Scored(Protocol):
-    @property
-    def id(self) -> int | str | UUID: ...
-    @property
-    def score(self) -> float: ...
-    @property
-    def payload(self) -> Payload | None: ...
+class Point(NamedTuple):
+    """What a search needs of a point's payload."""
+
+    memory: str
+    order: int
+    facts: Facts
+    chunk: int | None
+    """None for a tombstone. After a crash in mid-removal, one passes its memory's filters until the retry."""
+
+
+Page = Sequence[tuple[Point | None, float]]
+"""Points and their scores, best first. None is a point without a payload, which is being wiped."""
 
 
 def point_ids(memory: str, chunks: int) -> list[str]:
@@ -41,6 +48,15 @@ def payload(entry: Entry, chunks: int) -> Payload:
 
 def tombstone(removal: Removal) -> Payload:
     return {"id": removal.id, "version": removal.version, "chunks": 0}
+
+
+def read(point_id: object, held: Payload | None) -> Point | None:
+    if not held:
+        return None
+    if not held["chunks"]:
+        return Point(held["id"], 0, {}, None)
+    chunk = int(str(point_id)[-4:], 16) if held["chunks"] > 1 else 0
+    return Point(held["id"], held["order"], held["facts"], chunk)
 
 
 def choices(where: Filter) -> list[tuple[str, list[str]]]:
@@ -64,23 +80,23 @@ def check(vectors: Vectors, dimension: int) -> None:
         raise ValueError("A vector holds a value that is not a finite number.")
 
 
-async def nearest_memories(
-    nearest: Callable[[int, list[str]], Awaitable[Sequence[Scored]]], limit: int
-) -> list[Match]:
+async def nearest_memories(nearest: Callable[[int, list[str]], Awaitable[Page]], limit: int) -> list[Match]:
     """Asks `nearest(size, memories to leave out)` for points until they cover `limit` memories."""
-    found: dict[str, Match] = {}
+    found: list[Match] = []
     seen: set[str] = set()
     size = limit
     while len(found) < limit:
-        page = await nearest(size, list(seen))
-        for point in page:
-            if (held := point.payload) and held["id"] not in seen:
-                seen.add(held["id"])
-                # After a crash in mid-removal, a tombstone passes its memory's filters until that is repeated.
-                if held["chunks"]:
-                    chunk = int(str(point.id)[-4:], 16) if held["chunks"] > 1 else 0
-                    found[held["id"]] = Match(held["id"], held["order"], held["facts"], point.score, chunk)
+        page, before = await nearest(size, list(seen)), len(found)
+        for point, score in page:
+            if point and point.memory not in seen:
+                memory, order, facts, chunk = point
+                seen.add(memory)
+                if chunk is not None:
+                    found.append(Match(memory, order, facts, score, chunk))
         if len(page) < size:
             break
-        size = max(limit, min(size * 4, _LARGEST_PAGE))
-    return sorted(found.values(), key=lambda match: (-match.score, -match.order))[:limit]
+        # Twice what the missing memories would take, at this page's number of points for each.
+        needed = 2 * (limit - len(found)) * size // max(len(found) - before, 1)
+        size = min(needed, max(limit, _LARGEST_PAGE))
+    found.sort(key=_SCORE_THEN_ORDER, reverse=True)
+    return found[:limit]

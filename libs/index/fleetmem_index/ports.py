@@ -5,7 +5,8 @@ An index holds no user text. Ids, labels and terms are opaque tokens of `[a-z0-9
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import Literal, Protocol, TypeVar
+from types import MappingProxyType
+from typing import Literal, NamedTuple, Protocol, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
@@ -58,15 +59,16 @@ class Filter:
     """Both ends are inclusive; None is open."""
 
 
-@dataclass(frozen=True, slots=True)
-class Match:
+class Match(NamedTuple):
+    """A tuple, since a recall makes hundreds."""
+
     id: str
     order: int
     facts: Facts
     score: float = 0.0
     chunk: int = 0
     """Of a vector match: which of the memory's vectors was nearest."""
-    terms: Mapping[str, tuple[float, float]] = field(default_factory=dict)
+    terms: Mapping[str, tuple[float, float]] = MappingProxyType({})
     """Of a lexical match: each query term that it holds, with its weight times rarity, and its part of the score."""
 
 

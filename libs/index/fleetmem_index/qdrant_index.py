@@ -76,7 +76,7 @@ class QdrantIndex:
 
     async def _nearest(
         self, vector: list[float], where: Filter, size: int, without: list[str]
-    ) -> list[models.ScoredPoint]:
+    ) -> points.Page:
         must = [_one_of(name, values) for name, values in points.choices(where)]
         must += [_between(name, low, high) for name, (low, high) in points.bounds(where).items()]
         reply = await self._call(
@@ -88,7 +88,7 @@ class QdrantIndex:
             limit=size,
             with_payload=points.RETURNED,
         )
-        return reply.points
+        return [(points.read(each.id, each.payload), each.score) for each in reply.points]
 
     async def _replace(self, writes: Sequence[tuple[Payload, list[list[float]]]]) -> None:
         before = await self._held(_head(payload["id"]) for payload, _ in writes)

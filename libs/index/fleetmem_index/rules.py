@@ -1,7 +1,8 @@
 """Rules that hold whatever the backend."""
 
 import re
-from collections.abc import Iterable, Iterator, Sequence
+from bisect import bisect_left, bisect_right
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import Protocol, TypeVar
 
 from fleetmem_index.ports import Entry, Filter, Removal
@@ -48,3 +49,29 @@ def matches_nothing(where: Filter) -> bool:
         or not all(where.labels)
         or any(low is not None and high is not None and low > high for low, high in where.ranges.values())
     )
+
+
+def passing(where: Filter) -> Callable[[Entry], bool]:
+    """The filter as a test, for entries that no engine holds yet."""
+    spaces = None if where.spaces is None else frozenset(where.spaces)
+    groups = [frozenset(group) for group in where.labels]
+
+    def passes(entry: Entry) -> bool:
+        if spaces is not None and entry.space not in spaces:
+            return False
+        for name, (low, high) in where.ranges.items():
+            value = entry.numbers[name]
+            if (low is not None and value < low) or (high is not None and value > high):
+                return False
+        return not groups or not any(group.isdisjoint(entry.labels) for group in groups)
+
+    return passes
+
+
+def places_around(held: Sequence[int], orders: Iterable[int], reach: int) -> set[int]:
+    """The positions in `held`, which is sorted, of each order and of the `reach` nearest on either side."""
+    places: set[int] = set()
+    for order in orders:
+        first, end = bisect_left(held, order) - reach, bisect_right(held, order) + reach
+        places.update(range(max(first, 0), min(end, len(held))))
+    return places
