@@ -16,8 +16,9 @@ from fleetmem_retrieval.arms import Reading, StageFailed, staged
 from fleetmem_retrieval.context import Context
 from fleetmem_retrieval.domain import signals
 from fleetmem_retrieval.domain.dates import periods
+from fleetmem_retrieval.domain.evidence import DEPTH, Asked, Evidence
 from fleetmem_retrieval.domain.filters import index_filter
-from fleetmem_retrieval.domain.fusion import DEPTH, SIGNALS, Asked, Evidence, Ranking
+from fleetmem_retrieval.domain.fusion import SIGNALS, Ranking
 from fleetmem_retrieval.gate import Gate, Judged
 from fleetmem_retrieval.usefulness import Ratings
 from fleetmem_text import names

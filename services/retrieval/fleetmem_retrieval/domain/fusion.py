@@ -1,229 +1,205 @@
 """Weighted reciprocal rank fusion of the arms' matches, and of the signals."""
 
-from collections import defaultdict
-from collections.abc import Collection, Iterator, Mapping, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Collection, Iterable, Mapping
 from functools import cached_property
 from typing import get_args
 
+import numpy as np
+
 from fleetmem_contracts.operations.reading import Arm, Signal
-from fleetmem_index.ports import Facts, Match
 from fleetmem_retrieval.domain import signals
-from fleetmem_retrieval.domain.signals import Name, Span
+from fleetmem_retrieval.domain.evidence import Evidence, Rows
+from fleetmem_retrieval.domain.signals import Mask, Name, Values
 
 SIGNALS: tuple[Name, ...] = get_args(Name)
-DEPTH: Mapping[Arm, int] = {"keyword": 50, "vector": 100}
-"""How many matches each arm gives at least, if it has them."""
 
 _K = 10
 _SESSION_WEIGHT = 0.5
-_UNSEEN = 1.25
-"""A term that no match holds is rarer than any that one does."""
-
-Scores = dict[str, float]
 
 
-@dataclass(frozen=True)
-class Asked:
-    """What a query says, in the indexes' vocabulary."""
-
-    terms: Mapping[str, tuple[str, float]]
-    """From a term as a space's index knows it, to the query's own term and its weight."""
-    speakers: frozenset[str]
-    spans: Sequence[Span]
-    now: int
-    unrelated_below: float
-
-
-@dataclass(frozen=True)
-class Evidence:
-    asked: Asked
-    arms: Mapping[Arm, Sequence[Match]]
-    """Best first."""
-    lenders: Sequence[Match] = ()
-    """Turns that may count for other turns."""
-    threads: Sequence[Match] = ()
-    """The turns around them."""
-    usefulness: Mapping[str, float] = field(default_factory=dict)
-
-    @cached_property
-    def matches(self) -> dict[str, Match]:
-        """For a memory that both arms found, the vector arm's."""
-        found = (*self.threads, *self.arms.get("keyword", ()), *self.arms.get("vector", ()))
-        return {match.id: match for match in found}
-
-    @cached_property
-    def rarities(self) -> Scores:
-        """Of the query's terms, each times its weight."""
-        terms = self.asked.terms
-        seen = {
-            term: weight
-            for match in self.arms.get("keyword", ())
-            for term, (weight, _) in match.terms.items()
-        }
-        unseen = _UNSEEN * max((weight / terms[term][1] for term, weight in seen.items()), default=1)
-        weights = {own: weight * unseen for own, weight in terms.values()}
-        return weights | {terms[term][0]: weight for term, weight in seen.items()}
-
-    @cached_property
-    def lifts(self) -> Scores:
-        """How far each cosine is above that of the crowd."""
-        matches = self.arms.get("vector", ())
-        floor = min([self.asked.unrelated_below, *(match.score for match in matches[: DEPTH["vector"]])])
-        return {match.id: match.score - floor for match in matches}
-
-    def loans(self) -> Iterator[tuple[str, str, float]]:
-        """Each lender, a turn near it, and the share that this turn gets."""
-        turns = sorted(self.threads, key=lambda turn: (turn.facts["thread"], turn.order))
-        places = {turn.id: place for place, turn in enumerate(turns)}
-        for lender in self.lenders:
-            if (place := places.get(lender.id)) is None:
-                continue
-            first = max(place - signals.REACH, 0)
-            for distance, turn in enumerate(turns[first : place + signals.REACH + 1], first - place):
-                if distance and turn.facts["thread"] == lender.facts["thread"]:
-                    yield lender.id, turn.id, signals.neighbour(lender.facts, turn.facts, distance)
-
-
-@dataclass
 class Ranking:
-    """With some of the signals. Making one does all the work."""
+    """With some of the signals. Making one does all the work, on arrays with an element for each row."""
 
-    evidence: Evidence
-    using: Collection[Name]
-    measures: defaultdict[str, Scores] = field(default_factory=lambda: defaultdict(dict))
-    """What each signal measured, where it had anything to measure."""
-
-    def __post_init__(self) -> None:
-        self._facts: dict[str, Facts] = {id_: match.facts for id_, match in self.evidence.matches.items()}
-        for id_, value in self.evidence.usefulness.items():
-            self._facts[id_] = {**self._facts[id_], "usefulness": value}
-        self._loans = list(self.evidence.loans()) if "neighbours" in self.using else []
+    def __init__(self, evidence: Evidence, using: Collection[Name]) -> None:
+        self.evidence = evidence
+        self.using = using
+        self.measures: dict[Name, tuple[Values, Mask]] = {}
+        """What each signal measured, and in which rows it had anything to measure."""
+        self._size = len(evidence.ids)
+        self._loans = evidence.loans if "neighbours" in using else []
         self._leaders: dict[object, str] = {}
-        self._standing = self._priors()
-        self.arms: dict[Arm, Scores] = {"keyword": self._keyword(), "vector": self._vector()}
-        self.scores = dict(self.arms["vector"])
-        for id_, score in self.arms["keyword"].items():
-            self.scores[id_] = self.scores.get(id_, 0.0) + score
+        self._prior = self._priors()
+        (by_keyword, keyword), (by_vector, vector) = self._keyword(), self._vector()
+        self.arms: dict[Arm, Values] = {"keyword": keyword, "vector": vector}
+        self._in_arm: dict[Arm, Mask] = {"keyword": self._mask(by_keyword), "vector": self._mask(by_vector)}
+        self._ranked = np.concatenate([by_vector, by_keyword[~self._in_arm["vector"][by_keyword]]])
+        self.totals = vector + keyword
         self._add_sessions()
         self._lower_other_speakers()
         self._add_dates()
 
+    @cached_property
+    def scores(self) -> dict[str, float]:
+        """Of the memories that either arm ranks."""
+        return dict(zip(self._ids(self._ranked), self.totals[self._ranked].tolist(), strict=True))
+
     def best(self) -> list[str]:
-        """A tie goes to the better standing, then to the keyword arm."""
-        keyword = self.arms["keyword"]
-        return sorted(
-            self.scores, key=lambda id_: (-self.scores[id_], -self._standing[id_], -keyword.get(id_, 0))
-        )
+        """A tie goes to the higher prior, then to the keyword arm."""
+        rows = self._ranked
+        order = np.lexsort((-self.arms["keyword"][rows], -self._prior[rows], -self.totals[rows]))
+        return self._ids(rows[order])
 
     def lenders_to(self, ids: Collection[str]) -> set[str]:
         """The other turns on which the scores of these depend."""
-        lenders = {lender for lender, borrower, _ in self._loans if borrower in ids}
-        threads = (self._facts[id_].get("thread") for id_ in ids)
+        lenders = {lender for id_ in ids for lender in self._lenders.get(id_, ())}
+        threads = (self.evidence.matches[id_].facts.get("thread") for id_ in ids)
         return lenders | {self._leaders[thread] for thread in threads if thread in self._leaders}
 
     def matched_by(self, id_: str) -> list[Arm]:
-        return [arm for arm, scores in self.arms.items() if id_ in scores]
+        row = self.evidence.row_of[id_]
+        return [arm for arm, is_in in self._in_arm.items() if is_in[row]]
 
     def is_weak(self, id_: str) -> bool:
         """Neither it nor a turn that lent to it holds enough of the query, or is near enough in meaning."""
-        return not self._related & {id_, *(lender for lender, borrower, _ in self._loans if borrower == id_)}
+        return not any(map(self._is_related, (id_, *self._lenders.get(id_, ()))))
+
+    def _is_related(self, id_: str) -> bool:
+        evidence = self.evidence
+        if id_ in evidence.lifts and evidence.matches[id_].score >= evidence.asked.unrelated_below:
+            return True
+        terms = self._terms.get(evidence.row_of[id_])
+        return terms is not None and _sums(terms.values())[0] >= signals.enough(evidence.rarities, 0.5)
 
     @cached_property
-    def _related(self) -> set[str]:
-        evidence = self.evidence
-        rarities, floor = list(evidence.rarities.values()), evidence.asked.unrelated_below
-        return {match.id for match in evidence.arms.get("vector", ()) if match.score >= floor} | {
-            match.id
-            for match in evidence.arms.get("keyword", ())
-            if sum(weight for weight, _ in match.terms.values()) >= signals.enough(rarities, 0.5)
-        }
+    def _lenders(self) -> dict[str, list[str]]:
+        """By borrower."""
+        ids = self.evidence.ids
+        lenders: dict[str, list[str]] = {}
+        for lender, borrower, _ in self._loans:
+            lenders.setdefault(ids[borrower], []).append(ids[lender])
+        return lenders
 
-    def _priors(self) -> Scores:
-        now, standing = self.evidence.asked.now, dict.fromkeys(self._facts, 0.0)
+    @cached_property
+    def _terms(self) -> dict[int, Mapping[str, tuple[float, float]]]:
+        """Of each keyword match, by row."""
+        row_of = self.evidence.row_of
+        return {row_of[match.id]: match.terms for match in self.evidence.arms.get("keyword", ())}
+
+    def _priors(self) -> Values:
+        total = np.zeros(self._size)
         for name, prior in signals.PRIORS.items():
             if name in self.using:
-                for id_, facts in self._facts.items():
-                    if share := prior(facts, now):
-                        self.measures[name][id_] = share
-                        standing[id_] += share
-        return standing
+                shares = prior(self.evidence.facts, self.evidence.asked.now)
+                self.measures[name] = shares, shares != 0
+                total += shares
+        return total
 
-    def _keyword(self) -> Scores:
+    def _keyword(self) -> tuple[Rows, Values]:
         """A neighbour lends term by term, so only a term that a turn lacks adds much to it."""
-        own = {match.id: match.terms for match in self.evidence.arms.get("keyword", ())}
-        terms = dict(own)
+        own = self._terms
+        borrowed: dict[int, dict[str, tuple[float, float]]] = {}
         for lender, borrower, share in self._loans:
             if lender in own:
-                merged = terms[borrower] = dict(terms.get(borrower, ()))
+                if (merged := borrowed.get(borrower)) is None:
+                    merged = borrowed[borrower] = dict(own.get(borrower, ()))
                 for term, (weight, score) in own[lender].items():
-                    held = merged.get(term, (0.0, 0.0))
-                    merged[term] = (max(held[0], share * weight), max(held[1], share * score))
-        sums = {
-            id_: [sum(column) for column in zip(*held.values(), strict=True)] for id_, held in terms.items()
-        }
-        scores = _reciprocal({id_: score * (1 + self._standing[id_]) for id_, (_, score) in sums.items()})
-        if "coverage" in self.using:
-            rarities = list(self.evidence.rarities.values())
-            for id_, (held_weight, _) in sums.items():
-                self.measures["coverage"][id_] = factor = signals.coverage(
-                    self._facts[id_], held_weight, rarities
-                )
-                scores[id_] *= factor
-        return scores
+                    lent, held = (share * weight, share * score), merged.get(term)
+                    merged[term] = (max(held[0], lent[0]), max(held[1], lent[1])) if held else lent
+        terms = own | borrowed
+        rows = np.array(list(terms), np.intp)
+        weights, sums = np.array([_sums(each.values()) for each in terms.values()]).reshape(-1, 2).T
+        ranked, scores = self._reciprocal(rows, sums * (1 + self._prior[rows]))
+        if "coverage" in self.using and terms:
+            factors = signals.coverage(
+                self.evidence.facts, self._spread(rows, weights), self.evidence.rarities
+            )
+            self.measures["coverage"] = factors, scores > 0
+            scores *= factors
+        return ranked, scores
 
-    def _vector(self) -> Scores:
-        own = self.evidence.lifts
-        lent: Scores = {}
-        for lender, borrower, share in self._loans:
-            self.measures["neighbours"][borrower] = max(share, self.measures["neighbours"].get(borrower, 0))
+    def _vector(self) -> tuple[Rows, Values]:
+        evidence = self.evidence
+        rows = evidence.rows(evidence.arms.get("vector", ()))
+        lifts = self._spread(rows, np.array(list(evidence.lifts.values())))
+        if self._loans:
+            lenders, borrowers, shares = map(np.array, zip(*self._loans, strict=True))
+            largest = self._largest(borrowers, shares)
+            self.measures["neighbours"] = largest, largest > 0
             # Of a long turn, the nearest chunk says little about what comes before or after it.
-            lift = share * signals.brevity(self._facts[lender]) * own.get(lender, 0) / 2
-            if lift > lent.get(borrower, 0):
-                lent[borrower] = lift
+            lent = shares * signals.brevity(evidence.facts)[lenders] * lifts[lenders] / 2
+            lifts += self._largest(borrowers, lent)
+            added = borrowers[(lent > 0) & ~self._mask(rows)[borrowers]]
+            rows = np.concatenate([rows, np.array(list(dict.fromkeys(added.tolist())), np.intp)])
         # A prior's share is of half the way from an unrelated text to the query itself.
-        scale = (1 - self.evidence.asked.unrelated_below) / 2
-        scores = _reciprocal(
-            {id_: own.get(id_, 0) + lent.get(id_, 0) + scale * self._standing[id_] for id_ in own | lent}
-        )
+        scale = (1 - evidence.asked.unrelated_below) / 2
+        ranked, scores = self._reciprocal(rows, (lifts + scale * self._prior)[rows])
         if "length" in self.using:
-            for id_ in scores:
-                if (factor := signals.length(self._facts[id_])) < 1:
-                    self.measures["length"][id_] = factor
-                    scores[id_] *= factor
-        return scores
+            factors = signals.length(evidence.facts)
+            self.measures["length"] = factors, (factors < 1) & (scores > 0)
+            scores *= factors
+        return ranked, scores
 
     def _add_sessions(self) -> None:
         """Sessions are ranked by their nearest turn. A memory outside any is a session of its own."""
-        if "session" not in self.using or not self.evidence.lenders:
+        evidence = self.evidence
+        if "session" not in self.using or not evidence.lenders:
             return
-        lenders = {lender.id for lender in self.evidence.lenders}
-        nearest: Scores = {}
-        for id_, lift in self.evidence.lifts.items():
-            if (thread := self._facts[id_].get("thread")) is None:
-                nearest[id_] = lift + self._standing[id_] * abs(lift)
-            elif id_ in lenders and thread not in self._leaders:
-                nearest[str(thread)], self._leaders[thread] = lift, id_
-        sessions = _reciprocal(nearest)
-        for id_ in self.scores:
-            if score := sessions.get(str(self._facts[id_].get("thread", id_))):
-                self.measures["session"][id_] = score
-                self.scores[id_] += _SESSION_WEIGHT * score
+        lenders = {lender.id for lender in evidence.lenders}
+        sessions = [
+            facts.get("thread", id_) for id_, facts in zip(evidence.ids, evidence.facts.rows, strict=True)
+        ]
+        nearest: dict[object, float] = {}
+        for id_, lift in evidence.lifts.items():
+            row = evidence.row_of[id_]
+            if (session := sessions[row]) == id_:
+                nearest[id_] = lift + self._prior.item(row) * abs(lift)
+            elif id_ in lenders and session not in self._leaders:
+                nearest[session], self._leaders[session] = lift, id_
+        best = sorted(nearest, key=nearest.__getitem__, reverse=True)
+        score_of = {session: 1 / place for place, session in enumerate(best, _K + 1)}
+        scores = np.array([score_of.get(session, 0.0) for session in sessions]) * self._mask(self._ranked)
+        self.measures["session"] = scores, scores > 0
+        self.totals += _SESSION_WEIGHT * scores
 
     def _lower_other_speakers(self) -> None:
         if "speaker" in self.using and (named := self.evidence.asked.speakers):
-            for id_ in self.scores:
-                if (factor := signals.speaker(self._facts[id_], named)) < 1:
-                    self.measures["speaker"][id_] = factor
-                    self.scores[id_] *= factor
+            factors = signals.speaker(self.evidence.facts, named)
+            self.measures["speaker"] = factors, (factors < 1) & self._mask(self._ranked)
+            self.totals *= factors
 
     def _add_dates(self) -> None:
-        """What occurred at a date that the query names is ranked once more, among itself."""
+        """What occurred at a date that the query names is ranked once more, as a list of its own."""
         if "date" in self.using and (spans := self.evidence.asked.spans):
-            near = {id_: factor for id_ in self.scores if (factor := signals.date(self._facts[id_], spans))}
-            self.measures["date"] = near
-            for id_, score in _reciprocal({id_: self.scores[id_] * near[id_] for id_ in near}).items():
-                self.scores[id_] += score
+            factors = signals.date(self.evidence.facts, spans)
+            rows = self._ranked[factors[self._ranked] > 0]
+            self.measures["date"] = factors, self._mask(rows)
+            self.totals += self._reciprocal(rows, (self.totals * factors)[rows])[1]
+
+    def _reciprocal(self, rows: Rows, values: Values) -> tuple[Rows, Values]:
+        """The rows by falling value, and every row's score. Of equal values, the first given ranks first."""
+        ranked = rows[(-values).argsort(kind="stable")]
+        return ranked, self._spread(ranked, 1 / np.arange(_K + 1.0, _K + 1 + len(rows)))
+
+    def _spread(self, rows: Rows, values: Values) -> Values:
+        """The values in their rows, and 0 in the others."""
+        spread = np.zeros(self._size)
+        spread[rows] = values
+        return spread
+
+    def _largest(self, rows: Rows, values: Values) -> Values:
+        """For each row, the largest of its values, and at least 0."""
+        largest = np.zeros(self._size)
+        np.maximum.at(largest, rows, values)
+        return largest
+
+    def _mask(self, rows: Rows) -> Mask:
+        mask = np.zeros(self._size, bool)
+        mask[rows] = True
+        return mask
+
+    def _ids(self, rows: Rows) -> list[str]:
+        ids = self.evidence.ids
+        return [ids[row] for row in rows.tolist()]
 
 
 def explain(ranking: Ranking, ids: Collection[str]) -> dict[str, list[Signal]]:
@@ -234,23 +210,25 @@ def explain(ranking: Ranking, ids: Collection[str]) -> dict[str, list[Signal]]:
     for arm, matches in evidence.arms.items():
         for rank, match in enumerate(matches, 1):
             if match.id in parts:
-                gain = before.arms[arm][match.id]
+                gain = before.arms[arm].item(evidence.row_of[match.id])
                 parts[match.id].append(Signal(signal=arm, rank=rank, value=match.score, contribution=gain))
     using = [name for name in SIGNALS if name in ranking.using]
     for count, name in enumerate(using, 1):
         after = Ranking(evidence, using[:count])
+        gains, measure = after.totals - before.totals, after.measures.get(name)
         for id_ in ids:
-            gain = after.scores.get(id_, 0) - before.scores.get(id_, 0)
-            if gain or id_ in after.measures[name]:
-                value = after.measures[name].get(id_, 0)
-                parts[id_].append(Signal(signal=name, rank=None, value=value, contribution=gain))
+            row = evidence.row_of[id_]
+            value = measure[0].item(row) if measure and measure[1][row] else None
+            if (gain := gains.item(row)) or value is not None:
+                parts[id_].append(Signal(signal=name, rank=None, value=value or 0, contribution=gain))
         before = after
     return parts
 
 
-def _reciprocal(values: Scores) -> Scores:
-    """Of equal values, the first given ranks first."""
-    return {
-        id_: 1 / place
-        for place, id_ in enumerate(sorted(values, key=values.__getitem__, reverse=True), _K + 1)
-    }
+def _sums(terms: Iterable[tuple[float, float]]) -> tuple[float, float]:
+    """Of the terms' weights, and of their scores."""
+    weights = scores = 0.0
+    for weight, score in terms:
+        weights += weight
+        scores += score
+    return weights, scores

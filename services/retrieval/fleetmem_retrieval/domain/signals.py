@@ -1,7 +1,14 @@
-"""What counts in a ranking besides the two arms' order. Each is a function of what the indexes returned."""
+"""What counts in a ranking besides the two arms' order. Each is a function of what the indexes returned.
+
+A signal takes all of a search's matches at once, and gives an array with a value for each.
+"""
 
 from collections.abc import Callable, Mapping, Sequence
+from functools import cached_property
 from typing import Literal
+
+import numpy as np
+from numpy.typing import NDArray
 
 from fleetmem_index.ports import Facts
 
@@ -19,6 +26,8 @@ Name = Literal[
 ]
 Span = tuple[int, int]
 """From and until, in milliseconds."""
+Values = NDArray[np.float64]
+Mask = NDArray[np.bool_]
 
 _DAY = 86_400_000
 _TRUST = {"verified": 0.15, "candidate": -0.15}
@@ -30,25 +39,49 @@ _LENT_TO_ANSWER = 0.8
 REACH = max(_LENT)
 
 
-def trust(facts: Facts, now: int) -> float:
-    return _TRUST.get(str(facts["trust"]), 0.0)
+class Columns:
+    """The facts of many memories, as an array for each fact. A fact is read when it is first asked for."""
+
+    def __init__(self, rows: Sequence[Facts]) -> None:
+        self.rows = rows
+        self._numbers: dict[str, Values] = {}
+
+    def __getitem__(self, name: str) -> Values:
+        """A numeric fact, which is 0 where a memory lacks it."""
+        if name not in self._numbers:
+            self._numbers[name] = np.array([facts.get(name, 0) for facts in self.rows], float)
+        return self._numbers[name]
+
+    def apply(self, name: str, value: Callable[[str], float]) -> Values:
+        """A function of a text fact, called once for each distinct text. A fact that is lacking is empty."""
+        texts = [facts.get(name, "") for facts in self.rows]
+        values = {text: value(str(text)) for text in set(texts)}
+        return np.array([values[text] for text in texts], float)
+
+    @cached_property
+    def is_turn(self) -> Mask:
+        return np.array(["thread" in facts for facts in self.rows], bool)
 
 
-def importance(facts: Facts, now: int) -> float:
-    return 0.3 * (float(facts["importance"]) - 0.5)
+def trust(facts: Columns, now: int) -> Values:
+    return facts.apply("trust", lambda level: _TRUST.get(level, 0.0))
 
 
-def usefulness(facts: Facts, now: int) -> float:
+def importance(facts: Columns, now: int) -> Values:
+    return 0.3 * (facts["importance"] - 0.5)
+
+
+def usefulness(facts: Columns, now: int) -> Values:
     """From agents' feedback, which is between -1 and 1."""
-    return 0.15 * float(facts.get("usefulness", 0))
+    return 0.15 * facts["usefulness"]
 
 
-def recency(facts: Facts, now: int) -> float:
+def recency(facts: Columns, now: int) -> Values:
     """Halves every 30 days."""
-    return float(0.02 * 0.5 ** (max(now - int(facts["occurred"]), 0) / (30 * _DAY)))
+    return 0.02 * 0.5 ** (np.maximum(now - facts["occurred"], 0) / (30 * _DAY))
 
 
-PRIORS: Mapping[Name, Callable[[Facts, int], float]] = {
+PRIORS: Mapping[Name, Callable[[Columns, int], Values]] = {
     "trust": trust,
     "importance": importance,
     "usefulness": usefulness,
@@ -62,36 +95,34 @@ def enough(weights: Sequence[float], share: float) -> float:
     return min(share * sum(weights), 2 * max(weights))
 
 
-def coverage(facts: Facts, held: float, weights: Sequence[float]) -> float:
-    """The weight of a keyword match: a chance word in common is no reason to pass what matches by meaning.
+def coverage(facts: Columns, held: Values, weights: Sequence[float]) -> Values:
+    """The weight of a keyword match: one word in common by chance must not outrank a match by meaning.
 
     A note stands alone, so it needs more of the query than a turn does. With all of it, either outweighs
     the vector arm, to which identifiers look alike.
     """
-    if held > 0.999 * sum(weights):
-        return 1.5
-    return min(held / enough(weights, 0.4 if "thread" in facts else 2 / 3), 1.0) ** 3
+    needed = np.where(facts.is_turn, enough(weights, 0.4), enough(weights, 2 / 3))
+    return np.where(held > 0.999 * sum(weights), 1.5, np.minimum(held / needed, 1.0) ** 3)
 
 
-def length(facts: Facts) -> float:
+def length(facts: Columns) -> Values:
     """The weight of a vector match. A turn such as "Great, thanks!" is near to every query."""
-    return min(int(facts["bytes"]) / _FULL_TURN_BYTES, 1.0) if "thread" in facts else 1.0
+    return np.where(facts.is_turn, np.minimum(facts["bytes"] / _FULL_TURN_BYTES, 1.0), 1.0)
 
 
-def neighbour(lender: Facts, borrower: Facts, distance: int) -> float:
-    """The share of a turn's evidence that a turn near it gets. A long one speaks for itself."""
-    share = _LENT_TO_ANSWER if distance == 1 and lender["asks"] else _LENT[distance]
-    return share * brevity(borrower)
+def neighbour(lender: Facts, distance: int) -> float:
+    """The share of a turn's evidence that a short turn near it gets."""
+    return _LENT_TO_ANSWER if distance == 1 and lender["asks"] else _LENT[distance]
 
 
-def brevity(facts: Facts) -> float:
-    return min(_SELF_CONTAINED_BYTES / int(facts["bytes"]), 1.0)
+def brevity(facts: Columns) -> Values:
+    """Lowers what a long turn borrows and lends, since it depends less on the turns around it."""
+    return np.minimum(_SELF_CONTAINED_BYTES / np.maximum(facts["bytes"], 1), 1.0)
 
 
-def speaker(facts: Facts, named: frozenset[str]) -> float:
+def speaker(facts: Columns, named: frozenset[str]) -> Values:
     """A factor on the score, which lowers what others said."""
-    known_as = str(facts.get("speaker", "")).split()
-    return 0.5 if known_as and named.isdisjoint(known_as) else 1.0
+    return facts.apply("speaker", lambda forms: 0.5 if forms and named.isdisjoint(forms.split()) else 1.0)
 
 
 def around(span: Span) -> Span:
@@ -99,8 +130,9 @@ def around(span: Span) -> Span:
     return span[0] - _DAY, span[1] + 7 * _DAY
 
 
-def date(facts: Facts, spans: Sequence[Span]) -> float:
-    time = int(facts["occurred"])
-    if any(start <= time < end for start, end in spans):
-        return 1.0
-    return 0.5 if any(start <= time < end for start, end in map(around, spans)) else 0.0
+def date(facts: Columns, spans: Sequence[Span]) -> Values:
+    def within(periods: Sequence[Span]) -> Mask:
+        starts, ends = np.array(periods, float).T[:, :, None]
+        return np.asarray(((starts <= facts["occurred"]) & (facts["occurred"] < ends)).any(axis=0))
+
+    return np.where(within(spans), 1.0, 0.5 * within([around(span) for span in spans]))
