@@ -56,6 +56,16 @@ async def test_a_vector_does_not_depend_on_its_batch(embedder):
     assert np.allclose((together * alone).sum(axis=1), 1, atol=2e-3)
 
 
+async def test_concurrent_queries_each_get_their_own_vector_though_one_gives_up(embedder):
+    texts = [*NOTES, "", "long " * 400, *(f"port {n}" for n in range(100))]
+    alone = np.vstack([await embedder.embed_query(text) for text in texts])
+    tasks = [asyncio.create_task(embedder.embed_query(text)) for text in ["abandoned", *texts]]
+    await asyncio.sleep(0)
+    tasks[0].cancel()
+    together = np.vstack(await asyncio.gather(*tasks[1:]))
+    assert np.allclose((together * alone).sum(axis=1), 1, atol=2e-3)
+
+
 async def test_one_sentence_is_found_after_three_thousand_words(embedder):
     subjects = ["The committee", "Our vendor", "The quarterly report", "Each team", "The new process"]
     verbs = ["reviewed", "postponed", "summarised", "discussed", "approved"]

@@ -3,6 +3,7 @@
 import asyncio
 from collections.abc import Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass
 
 import numpy as np
 import onnxruntime
@@ -16,10 +17,22 @@ from fleetmem_text.settings import EmbeddingSettings
 _TRUNCATION = Truncation(max_length=256)
 # Larger batches are no faster on a CPU, take more memory, and make other callers wait longer.
 _BATCH_TOKENS = 384
+# A run of the model costs about as much as this many more tokens in another run.
+_RUN_TOKENS = 8
+_INLINE_CHARACTERS = 2_000
+
+
+@dataclass(eq=False, slots=True)
+class _Query:
+    text: str
+    ids: list[int] | None = None
+    vector: Vectors | None = None
 
 
 class LocalEmbedder:
-    """Queries and passages have a thread each. Callers with passages take turns, a batch at a time."""
+    """Queries and passages have a thread each. Queries that are waiting share a run of the model, and callers
+    with passages take turns.
+    """
 
     def __init__(self, settings: EmbeddingSettings) -> None:
         files = model_files(settings)
@@ -34,7 +47,7 @@ class LocalEmbedder:
             self._inputs = [each.name for each in self._session.get_inputs()]
             outputs = [each.name for each in self._session.get_outputs()]
             self._output = "sentence_embedding" if "sentence_embedding" in outputs else outputs[0]
-            self.dimension: int = len(self._embed_query("dimension"))
+            self.dimension: int = self._run([self._encode("dimension")]).shape[1]
         except Exception as error:  # onnxruntime's errors have no common base.
             raise EmbedderUnavailable(
                 f"The embedding model in {files.graph.parent} cannot be loaded ({type(error).__name__}); "
@@ -43,6 +56,7 @@ class LocalEmbedder:
         self.identity = f"{files.identity}-c{CHUNKING_VERSION}"
         chosen = settings.unrelated_below
         self.unrelated_below = self._usage.unrelated_below if chosen is None else chosen
+        self._waiting: list[_Query] = []
         self._queries = ThreadPoolExecutor(1, "embed-query")
         self._passages = ThreadPoolExecutor(1, "embed-passages")
 
@@ -50,18 +64,29 @@ class LocalEmbedder:
         return chunk(text, self._count_tokens)
 
     async def embed_query(self, text: str) -> Vectors:
-        return await asyncio.get_running_loop().run_in_executor(self._queries, self._embed_query, text)
+        query = _Query(self._usage.query_prefix + text)
+        self._waiting.append(query)
+        try:
+            return await asyncio.get_running_loop().run_in_executor(self._queries, self._answer, query)
+        finally:
+            self._waiting.remove(query)
 
     async def embed_passages(self, texts: Sequence[str]) -> Vectors:
-        loop = asyncio.get_running_loop()
-        encoded = await asyncio.to_thread(
-            lambda: [self._encode(self._usage.passage_prefix + t) for t in texts]
-        )
+        def encode() -> list[list[int]]:
+            return [self._encode(self._usage.passage_prefix + text) for text in texts]
+
+        async def work() -> None:
+            for batch in batches:
+                vectors[batch] = await asyncio.get_running_loop().run_in_executor(
+                    self._passages, self._run, [encoded[i] for i in batch]
+                )
+
+        is_short = sum(map(len, texts)) < _INLINE_CHARACTERS
+        encoded = encode() if is_short else await asyncio.to_thread(encode)
         vectors = np.empty((len(texts), self.dimension), np.float32)
-        for batch in _batches([len(ids) for ids in encoded]):
-            vectors[batch] = await loop.run_in_executor(
-                self._passages, self._run, [encoded[i] for i in batch]
-            )
+        batches = _batches([len(ids) for ids in encoded])
+        # With a second batch queued, the model does not wait for a busy event loop to hand it the next.
+        await (work() if is_short else asyncio.gather(work(), work()))
         return vectors
 
     async def close(self) -> None:
@@ -81,9 +106,21 @@ class LocalEmbedder:
             truncation=_TRUNCATION,
         ).ids
 
-    def _embed_query(self, text: str) -> Vectors:
-        vector: Vectors = self._run([self._encode(self._usage.query_prefix + text)])[0]
-        return vector
+    def _answer(self, query: _Query) -> Vectors:
+        """Embeds it with the waiting queries of like length, unless an earlier run has done so."""
+        if query.vector is not None:
+            return query.vector
+        others = [each for each in self._waiting.copy() if each.vector is None and each is not query]
+        queries, encoded = [query, *others], []
+        for each in queries:
+            each.ids = each.ids or self._encode(each.text)
+            encoded.append(each.ids)
+        batch = next(batch for batch in _batches([len(ids) for ids in encoded]) if 0 in batch)
+        vectors = dict(zip(batch, self._run([encoded[i] for i in batch]), strict=True))
+        for position, vector in vectors.items():
+            queries[position].vector = vector
+        own: Vectors = vectors[0]
+        return own
 
     def _run(self, batch: Sequence[list[int]]) -> Vectors:
         ids = np.zeros((len(batch), max(1, *map(len, batch))), np.int64)
@@ -104,7 +141,8 @@ def _batches(lengths: Sequence[int]) -> Iterator[list[int]]:
     """Positions of texts of like length, so that little of a batch is padding."""
     batch: list[int] = []
     for position in sorted(range(len(lengths)), key=lengths.__getitem__):
-        if batch and (len(batch) + 1) * lengths[position] > _BATCH_TOKENS:
+        padding = len(batch) * (lengths[position] - lengths[batch[-1]]) if batch else 0
+        if batch and (padding > _RUN_TOKENS or (len(batch) + 1) * lengths[position] > _BATCH_TOKENS):
             yield batch
             batch = []
         batch.append(position)
