@@ -11,6 +11,7 @@ class Comparison(BaseModel):
     space: str
     text: str
     about: str | None
+    barrier: int | None = None
 
 
 class Resemblance(BaseModel):

@@ -21,6 +21,8 @@ class Call(BaseModel):
     caller: Caller
     request_id: str
     arguments: dict[str, Any]
+    barrier: int | None = None
+    """LOG's last sequence, asked for after the whole request had arrived. Without it, the service asks."""
 
 
 class Answer(BaseModel):

@@ -8,8 +8,6 @@ from contextlib import aclosing, asynccontextmanager
 
 import numpy as np
 
-from fleetmem_bus.generations import ARMS, generations_of
-from fleetmem_bus.log import decode
 from fleetmem_bus.scan import scan
 from fleetmem_bus.streams import Stream
 from fleetmem_contracts import subjects
@@ -17,6 +15,9 @@ from fleetmem_contracts.events.memories import Memory
 from fleetmem_index.ports import Filter
 from fleetmem_index.settings import IndexSettings
 from fleetmem_index.stores import lexical_store, vector_store
+from fleetmem_store.codec import decode
+from fleetmem_store.generations import ARMS, generations_of
+from fleetmem_store.jetstream import JetStreamRecords
 from tests.chaos.history import Survey
 from tests.support.agents import Agent
 from tests.support.installation import wait_until
@@ -111,7 +112,7 @@ async def _events(cluster):
 async def serving(cluster, arm):
     """The name of the generation that serves, and its index."""
     async with cluster.nats() as client:
-        generations, _ = await generations_of(client, arm)
+        generations, _ = await generations_of(JetStreamRecords(client, subjects.STATE), arm)
     name = generations.serving.name
     given = cluster.services["indexing"][0].options["env"]
     settings = IndexSettings(

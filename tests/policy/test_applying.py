@@ -2,11 +2,13 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
-from fleetmem_bus.log import Log
 from fleetmem_contracts import subjects
 from fleetmem_contracts.events.memories import Body, Memory
+from fleetmem_contracts.hashing import Hasher
 from fleetmem_ingest.domain.changes import Change
-from fleetmem_ingest.journal import Journal
+from fleetmem_ingest.domain.plans import Append
+from fleetmem_ingest.executor import Executor
+from fleetmem_store.store import Store
 from tests.support.agents import unique
 from tests.support.disk import files_holding
 from tests.support.installation import wait_until
@@ -30,13 +32,13 @@ def applied(admin, rules=NO_EMAIL):
 async def rewrite(fleet, tenant, identity, verb, changed, **changes):
     """Appends an event as an earlier release, or a call that crashed, would have left it."""
     async with fleet.nats() as client:
-        log = Log(client)
+        log = Store.on_nats(client, Hasher("unused"), 0).log_for(tenant)
         state = (await log.last(Memory, subjects.memory(tenant, identity))).state.replace(
             id=changed, **changes
         )
         last = await log.last(Memory, subjects.memory(tenant, changed))
-        await Journal(log, "test", "test").append(
-            subjects.memory(tenant, changed), Change(verb, state), last.seq if last else 0
+        await Executor(log, "test", "test").perform(
+            Append(subjects.memory(tenant, changed), Change(verb, state), last.seq if last else 0)
         )
 
 

@@ -6,12 +6,12 @@ import re
 
 import pytest
 
-from fleetmem_bus.log import Log
 from fleetmem_bus.scan import scan
 from fleetmem_contracts import subjects
 from fleetmem_contracts.ids import MEMORY_ID
 from fleetmem_contracts.operations import registry
 from fleetmem_contracts.operations.reading import Served
+from fleetmem_store.jetstream import JetStreamRecords
 from tests.support.agents import http
 from tests.support.disk import files_holding
 from tests.support.fake_hook import every
@@ -99,7 +99,11 @@ def test_a_secret_in_any_argument_is_in_no_answer_disk_span_or_log_line(searched
 async def events(client, tenant, after=0):
     """The sequence, subject and actor of each of the tenant's events."""
     patterns = (subjects.aggregate("*", tenant, ">"), subjects.aggregate("*", tenant))
-    found = [record for pattern in patterns async for record in scan(Log(client).stream, pattern, after)]
+    found = [
+        record
+        for pattern in patterns
+        async for record in scan(JetStreamRecords(client, subjects.LOG), pattern, after)
+    ]
     return [(record.seq, record.subject, json.loads(record.data)["actor"]) for record in found]
 
 

@@ -1,7 +1,9 @@
 import json
 
-from fleetmem_bus.dead_letters import DeadLetters
+from fleetmem_contracts import subjects
 from fleetmem_contracts.dead_letters import Mentions
+from fleetmem_store.dead_letters import DeadLetters
+from fleetmem_store.jetstream import JetStreamRecords
 from tests.support.agents import unique
 from tests.support.disk import files_holding
 from tests.support.publishing import event
@@ -70,7 +72,7 @@ async def test_an_erasure_takes_the_letters_that_mention_its_target_and_no_other
     ]
     spared = (await line.ask(event(about="u-ab", space="plans-2")))["dead_letter"]
     letters = [(await line.ask(message))["dead_letter"] for message, _ in cases]
-    dead = DeadLetters(line.client)
+    dead = DeadLetters(JetStreamRecords(line.client, subjects.DEAD))
 
     assert await dead.erase(agent.tenant, Mentions(texts=[" "], spaces=[("another", "plans")])) == 0
     for done, (_, mentions) in enumerate(cases, 1):

@@ -7,8 +7,10 @@ import pytest
 
 from fleetmem_backup import archive
 from fleetmem_bus import topology
-from fleetmem_bus.holds import holding_deletes
+from fleetmem_contracts import subjects
 from fleetmem_contracts.errors import FleetmemError
+from fleetmem_store.holds import holding_deletes
+from fleetmem_store.jetstream import JetStreamRecords
 from fleetmem_supervisor import folder_lock
 from fleetmem_supervisor.folder import DataFolder
 from tests.support.commands import fleetmem
@@ -116,7 +118,7 @@ def test_a_restore_that_was_cut_short_serves_nothing_and_can_be_run_again(past, 
 
 async def test_an_erasure_hides_at_once_and_deletes_after_a_backup(restored):
     agent = restored.agent()
-    async with restored.nats() as client, holding_deletes(client):
+    async with restored.nats() as client, holding_deletes(JetStreamRecords(client, subjects.STATE)):
         memory = erase(agent, "Held marrowgate.")
         await asyncio.sleep(1)
         assert agent.get_memory(id=memory)["status"] == "erasing"

@@ -3,9 +3,11 @@ import random
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 
-from fleetmem_bus.log import Log
+from fleetmem_contracts import subjects
 from fleetmem_contracts.events.mail import Marks, covers
 from fleetmem_ingest.domain.mail import with_runs, without_runs
+from fleetmem_store.codec import decode
+from fleetmem_store.jetstream import JetStreamRecords
 
 
 def messages(agent, folder="inbox", **filters):
@@ -120,7 +122,9 @@ def test_marks_stay_small_however_much_is_read_in_whatever_order(fleet, ana, bo)
 
     async def runs():
         async with fleet.nats() as client:
-            return (await Log(client).last(Marks, Marks.subject(bo.tenant, "bo", "*"))).state.read
+            return decode(
+                Marks, await JetStreamRecords(client, subjects.LOG).last(Marks.subject(bo.tenant, "bo", "*"))
+            ).state.read
 
     assert len(asyncio.run(runs())) == 1
     assert texts(bo, "unread") == ["0"]

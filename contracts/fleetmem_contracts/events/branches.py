@@ -2,14 +2,12 @@
 
 from datetime import datetime
 
-from pydantic import BaseModel
-
 from fleetmem_contracts import subjects
-from fleetmem_contracts.events.envelope import State
+from fleetmem_contracts.events.envelope import Part, State
 from fleetmem_contracts.events.spaces import Space
 
 
-class Ancestor(BaseModel, frozen=True):
+class Ancestor(Part):
     space: Space
     at: datetime
     """It is read as it stood then."""

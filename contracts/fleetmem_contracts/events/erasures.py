@@ -3,6 +3,8 @@
 from datetime import datetime
 from typing import Literal
 
+from pydantic import Field
+
 from fleetmem_contracts import subjects
 from fleetmem_contracts.events.envelope import State
 
@@ -52,3 +54,25 @@ class Derivation(State):
     derived: str
     owner: str | None
     """Of the derived memory's space."""
+
+    @classmethod
+    def subject(cls, tenant: str, source: str, derived: str) -> str:
+        return subjects.aggregate(cls.aggregate, tenant, source, derived)
+
+
+class Revision(State):
+    """Appended before a successor, which holds some of the old memory. Subject: `revision.<tenant>.<old>.<new>`."""
+
+    aggregate = "revision"
+    verbs = ("noted", "abandoned")
+
+    old: str
+    new: str
+    erasure: str | None = None
+    """Of the old memory, where that found the revision uncommitted."""
+    orphans: list[int] = Field(default=[])
+    """The successor's events that the erasure deletes."""
+
+    @classmethod
+    def subject(cls, tenant: str, old: str, new: str) -> str:
+        return subjects.aggregate(cls.aggregate, tenant, old, new)

@@ -3,10 +3,10 @@
 from datetime import datetime
 from typing import Literal, Self
 
-from pydantic import BaseModel, Field, JsonValue
+from pydantic import Field, JsonValue
 
 from fleetmem_contracts import subjects
-from fleetmem_contracts.events.envelope import State
+from fleetmem_contracts.events.envelope import Part, State
 from fleetmem_contracts.events.spaces import Space
 from fleetmem_contracts.fields import Kind, Origin, Trust
 from fleetmem_contracts.skills import heading
@@ -14,12 +14,12 @@ from fleetmem_contracts.skills import heading
 Status = Literal["active", "superseded", "expired", "retracted", "erasing", "erased"]
 
 
-class Body(BaseModel, frozen=True):
+class Body(Part):
     """All that a user wrote. It never changes."""
 
     content: str
-    tags: list[str] = []
-    metadata: dict[str, JsonValue] = {}
+    tags: list[str] = Field(default=[])
+    metadata: dict[str, JsonValue] = Field(default={})
     about: str | None = None
     session: str | None = None
     speaker: str | None = None
@@ -30,7 +30,7 @@ Relation = Literal[
 ]
 
 
-class Link(BaseModel, frozen=True):
+class Link(Part):
     source: str
     relation: Relation
     target: str
@@ -58,6 +58,7 @@ class Memory(State):
         "erased",
         "linked",
         "unlinked",
+        "discarded",
     )
 
     id: str
@@ -77,7 +78,7 @@ class Memory(State):
     valid_until: datetime | None = None
     expires_at: datetime | None = None
     status: Literal["pending", "active", "retracted", "erased"] = "active"
-    """`pending`: a successor that counts only once its predecessor names it."""
+    """`pending`: a successor that counts only once its predecessor names it, or a `discarded` event."""
     supersedes: str | None = None
     superseded_by: str | None = None
     sources: list[str] = Field(default=[])

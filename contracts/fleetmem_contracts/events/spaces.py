@@ -2,15 +2,13 @@
 
 from typing import Literal
 
-from pydantic import BaseModel
-
 from fleetmem_contracts import subjects
-from fleetmem_contracts.events.envelope import State
+from fleetmem_contracts.events.envelope import Part, State
 
 Purpose = Literal["mail", "tasks", "skills"]
 
 
-class Annex(BaseModel, frozen=True):
+class Annex(Part):
     """Marks a space that holds the text of mail, tasks or skills. No name leads to it, so no recall does."""
 
     purpose: Purpose

@@ -3,12 +3,12 @@
 from datetime import datetime
 from typing import Literal
 
-from pydantic import BaseModel
+from pydantic import BaseModel, Field
 
 from fleetmem_contracts import subjects
 from fleetmem_contracts.callers import Caller
 from fleetmem_contracts.errors import FleetmemError
-from fleetmem_contracts.events.envelope import State
+from fleetmem_contracts.events.envelope import Part, State
 from fleetmem_contracts.events.mail import Priority
 from fleetmem_contracts.events.tasks import TaskState
 from fleetmem_contracts.fields import Kind
@@ -17,7 +17,7 @@ from fleetmem_contracts.hashing import Hasher
 Topic = Literal["mail", "tasks", "memories"]
 
 
-class Subscription(BaseModel, frozen=True):
+class Subscription(Part):
     id: str
     created_at: datetime
     after: int
@@ -27,13 +27,13 @@ class Subscription(BaseModel, frozen=True):
     """Ids. None were named where it is empty."""
     default_space: str
     """An id."""
-    kinds: list[Kind] = []
-    tags: list[str] = []
+    kinds: list[Kind] = Field(default=[])
+    tags: list[str] = Field(default=[])
     about: str | None = None
     """This and `tags` are keyed hashes."""
     actor: str | None = None
     priority: Priority = "low"
-    states: list[TaskState] = []
+    states: list[TaskState] = Field(default=[])
     include_own: bool = False
     window_seconds: float = 0
     webhook: str | None = None

@@ -2,13 +2,11 @@
 
 from statistics import fmean
 
-from pydantic import BaseModel
-
 from fleetmem_contracts import subjects
-from fleetmem_contracts.events.envelope import State
+from fleetmem_contracts.events.envelope import Part, State
 
 
-class Opinion(BaseModel, frozen=True):
+class Opinion(Part):
     value: float
     """From -1 to 1, however many reports stand behind it."""
     recalls: list[tuple[int, str]]

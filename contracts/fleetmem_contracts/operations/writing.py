@@ -50,6 +50,7 @@ class Remember(Arguments):
     sources: Annotated[list[Token], Field(max_length=MAX_SOURCES), Unquoted] = Field(
         default=[], description="Ids of the memories that it is derived from, and is erased with."
     )
+    near: bool = Field(True, description="False skips the look for near matches.")
     idempotency_key: IdempotencyKey = None
 
 

@@ -4,7 +4,7 @@ import importlib
 import pkgutil
 
 from fleetmem_contracts import events
-from fleetmem_contracts.events.envelope import EVENT_VERSION, Event, State
+from fleetmem_contracts.events.envelope import Event, State
 from fleetmem_contracts.schemas.flat import Schema
 
 
@@ -21,7 +21,7 @@ def event_schemas() -> dict[str, Schema]:
     shapes: dict[str, list[type[State]]] = {}
     for state in aggregates():
         shapes.setdefault(state.aggregate, []).append(state)
-    return {f"{name}.{EVENT_VERSION}": _schema(name, states) for name, states in shapes.items()}
+    return {f"{name}.v{states[0].event_version()}": _schema(name, states) for name, states in shapes.items()}
 
 
 def _schema(aggregate: str, states: list[type[State]]) -> Schema:

@@ -13,13 +13,15 @@ from fleetmem_backup import archive
 from fleetmem_backup.archive import CHECKPOINTS, Manifest, Position, Writer
 from fleetmem_backup.places import CHECKPOINT_PATH, Place
 from fleetmem_bus import topology
-from fleetmem_bus.generations import ARMS
-from fleetmem_bus.holds import HOLD, holding_deletes
 from fleetmem_bus.scan import scan
 from fleetmem_bus.streams import Record, Stream
+from fleetmem_contracts import subjects
 from fleetmem_contracts.errors import FleetmemError
 from fleetmem_contracts.hashing import Hasher
 from fleetmem_contracts.subjects import ACCESS, AUDIT, INTAKE, LOG, STATE, of_stream
+from fleetmem_store.generations import ARMS
+from fleetmem_store.holds import HOLD, holding_deletes
+from fleetmem_store.jetstream import JetStreamRecords
 
 STREAMS = [name for name in topology.STREAMS if name != INTAKE]
 """What waits in INTAKE is not redacted yet."""
@@ -34,7 +36,7 @@ class _ErasedDuringCopy(Exception):
 
 async def save(place: Place, path: Path) -> Manifest:
     await topology.check(place.client, Hasher(place.hash_key).fingerprint)
-    async with holding_deletes(place.client):
+    async with holding_deletes(JetStreamRecords(place.client, subjects.STATE)):
         for _ in range(_ATTEMPTS):
             try:
                 with archive.writing(path) as writer:

@@ -1,1 +1,1 @@
-"""NATS: requests between services, streams, consumers and the log."""
+"""NATS: the connection, requests between services, streams and their consumers."""

@@ -15,6 +15,7 @@ from opentelemetry.trace import SpanKind
 
 from fleetmem_bus.connection import cancellable
 from fleetmem_bus.streams import NO_CONSUMER, Record, Stream
+from fleetmem_contracts.backoff import pauses
 from fleetmem_contracts.errors import FleetmemError
 from fleetmem_telemetry.metrics import Gauge, Timer
 from fleetmem_telemetry.tracing import Tracing
@@ -23,11 +24,11 @@ logger = logging.getLogger(__name__)
 
 _ACK_WAIT_SECONDS = 3
 """How soon a dead replica's messages go to another. A live one keeps its own by saying so."""
-_BATCHES = Timer("batches", "A consumer's attempts at a batch.", "stream", "consumer")
-_LAG = Gauge(
+BATCHES = Timer("batches", "A consumer's attempts at a batch.", "stream", "consumer")
+LAG = Gauge(
     "consumer_lag_seconds", "The age of the oldest message in a consumer's hands.", "stream", "consumer"
 )
-_PENDING = Gauge(
+PENDING = Gauge(
     "consumer_pending", "Messages left for a consumer, as of its last fetch.", "stream", "consumer"
 )
 
@@ -47,8 +48,6 @@ class Consumer:
     linger: float = 0
     """Seconds to let a batch fill."""
     subject: str | None = None
-    bodies: bool = True
-    """False to be told only which messages there are."""
 
     async def run(self, tracing: Tracing) -> None:
         """Until cancelled. A batch that fails is retried in place, so nothing is skipped."""
@@ -80,7 +79,6 @@ class Consumer:
             "ack_wait": _ACK_WAIT_SECONDS * 10**9,
             "max_ack_pending": 32 * self.batch,
             "filter_subject": self.subject or "",
-            "headers_only": not self.bodies,
         }
         # A restore makes it start where the backup's had come to, and NATS lets no update change that.
         info = await self.stream.request(
@@ -114,10 +112,10 @@ class Consumer:
         )
         holding = asyncio.create_task(self._hold(messages))
         try:
-            pause = 0.1
-            while not await self._attempt(tracing, batch):
+            for pause in pauses(0.1, 2):
+                if await self._attempt(tracing, batch):
+                    break
                 await asyncio.sleep(pause)
-                pause = min(2 * pause, 2)
         finally:
             holding.cancel()
         for message in messages:
@@ -130,7 +128,7 @@ class Consumer:
         try:
             with (
                 tracing.span(name, parent=parent, links=others, kind=SpanKind.CONSUMER),
-                _BATCHES.timing(stream=self.stream.name, consumer=self.name),
+                BATCHES.timing(stream=self.stream.name, consumer=self.name),
             ):
                 # In a task of its own. Before Python 3.13, a TaskGroup that fails leaves its task marked as
                 # cancelling, and nats-py would then take the next lost connection for a cancellation.
@@ -153,9 +151,5 @@ class Consumer:
         if in_hand:
             lag = max(time.time() - in_hand[0].metadata.timestamp.timestamp(), 0)
             pending = len(in_hand) + in_hand[-1].metadata.num_pending
-        _LAG.set(lag, stream=self.stream.name, consumer=self.name)
-        _PENDING.set(pending, stream=self.stream.name, consumer=self.name)
-
-
-async def delete_consumer(stream: Stream, name: str) -> None:
-    await stream.request(f"$JS.API.CONSUMER.DELETE.{stream.name}.{name}", b"", NO_CONSUMER)
+        LAG.set(lag, stream=self.stream.name, consumer=self.name)
+        PENDING.set(pending, stream=self.stream.name, consumer=self.name)

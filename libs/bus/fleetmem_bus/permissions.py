@@ -54,7 +54,7 @@ _NEEDS = {
             _OUTCOMES,
         ),
     ),
-    "redaction": _Needs(consumes=(LOG,)),
+    "redaction": _Needs(reads=(LOG,)),
     "indexing": _Needs(asks=("redaction",), consumes=(LOG,), publishes=(of_stream(STATE, "index", "*"),)),
     "retrieval": _Needs(asks=("redaction",), consumes=(LOG,)),
     "extraction": _Needs(
@@ -90,6 +90,8 @@ def of_service(service: str) -> Permissions:
     # Every service checks STATE as it starts.
     for stream in (STATE, *needs.reads, *needs.consumes):
         publish += (f"$JS.API.STREAM.INFO.{stream}", f"$JS.API.STREAM.MSG.GET.{stream}")
+    # The read model follows LOG by a consumer without a name.
+    publish.append(f"$JS.API.CONSUMER.CREATE.{LOG}")
     for stream in needs.consumes:
         verbs = ("CREATE", "DURABLE.CREATE", "INFO", "MSG.NEXT", "DELETE")
         publish += (*(f"$JS.API.CONSUMER.{verb}.{stream}.*" for verb in verbs), f"$JS.ACK.{stream}.>")

@@ -10,20 +10,24 @@ from typing import Any
 import nats.errors
 from nats.aio.client import Client
 
+from fleetmem_contracts.backoff import pauses
 from fleetmem_contracts.errors import FleetmemError
 from fleetmem_telemetry.tracing import carrier
 
 _NO_MESSAGE = 10037
 _WRONG_SEQUENCE = 10071
 NO_CONSUMER = 10014
+_NOT_STORED = 10077
 _NOT_DELETED = (10043, 10057)
-_PAUSES = (0.1, 0.3, 0.6, 1.0)
-"""Between attempts. With the attempts' own time, long enough for a leader election."""
 _ATTEMPT_SECONDS = 2
 
 
 class WrongSequence(Exception):
     """Someone else appended to the subject first."""
+
+
+class Full(Exception):
+    """The subject holds as many messages as it may."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -43,16 +47,20 @@ class Stream:
     async def at(self, seq: int) -> Record | None:
         return await self._get({"seq": seq})
 
-    async def last(self, subject: str) -> Record | None:
+    async def last(self, pattern: str) -> Record | None:
         """With a wildcard, the cost grows with the subjects that match: 28 ms for 100,000."""
-        return await self._get({"last_by_subj": subject})
+        return await self._get({"last_by_subj": pattern})
 
-    async def next(self, subject: str, after: int) -> Record | None:
-        return await self._get({"seq": after + 1, "next_by_subj": subject})
+    async def next(self, pattern: str, after: int) -> Record | None:
+        return await self._get({"seq": after + 1, "next_by_subj": pattern})
 
     async def head(self) -> int:
         """The last sequence."""
-        return int((await self.info())["state"]["last_seq"])
+        info = await self.info()
+        # With no leader, a replica answers from its own copy.
+        if "cluster" in info and not info["cluster"].get("leader"):
+            raise self.unavailable("no leader")
+        return int(info["state"]["last_seq"])
 
     async def info(self, **query: object) -> dict[str, Any]:
         return await self.request(f"$JS.API.STREAM.INFO.{self.name}", json.dumps(query).encode())
@@ -71,11 +79,15 @@ class Stream:
         reply = await self.request(f"$JS.API.CONSUMER.INFO.{self.name}.{consumer}", b"", NO_CONSUMER)
         return 0 if "error" in reply else int(reply["ack_floor"]["stream_seq"])
 
-    async def publish(self, subject: str, data: bytes, message_id: str) -> int:
+    async def publish(self, subject: str, data: bytes, message_id: str | None = None) -> int:
         """Append unconditionally. The same id within two minutes is stored once."""
-        return int(
-            (await self.request(subject, data, headers={**carrier(), "Nats-Msg-Id": message_id}))["seq"]
-        )
+        headers = carrier() | ({"Nats-Msg-Id": message_id} if message_id else {})
+        reply = await self.request(subject, data, _NOT_STORED, headers=headers)
+        if "error" not in reply:
+            return int(reply["seq"])
+        if "maximum messages" in reply["error"]["description"]:
+            raise Full
+        raise self.unavailable(reply["error"]["description"])
 
     async def append(self, subject: str, data: bytes, expected: int) -> int:
         """Append if the subject's last sequence is `expected`. `data` must be unique to this append."""
@@ -101,7 +113,8 @@ class Stream:
     ) -> dict[str, Any]:
         """A JetStream request that is safe to repeat. Errors with a `tolerated` code are returned."""
         cause = "no answer"
-        for pause in (*_PAUSES, None):
+        # With the attempts' own time, the pauses outlast a leader election.
+        for pause in (*pauses(0.125, 1, attempts=4), None):
             try:
                 message = await self.client.request(
                     subject, data, timeout=_ATTEMPT_SECONDS, headers=dict(headers) if headers else None
@@ -117,7 +130,12 @@ class Stream:
                     break
             if pause:
                 await asyncio.sleep(pause)
-        raise FleetmemError("unavailable", f"The {self.name} stream is unavailable ({cause}).", retry_after=1)
+        raise self.unavailable(cause)
+
+    def unavailable(self, cause: str) -> FleetmemError:
+        return FleetmemError(
+            "unavailable", f"The {self.name} stream is unavailable ({cause}).", retry_after=1
+        )
 
     async def stored(self, query: Mapping[str, object]) -> dict[str, Any] | None:
         """A message as JetStream gives it, with its headers and its time."""

@@ -17,7 +17,7 @@ from typing import Generic, TypeVar
 import nats.errors
 from opentelemetry.trace import SpanKind
 
-from fleetmem_bus.consumers import _BATCHES, _LAG, _PENDING
+from fleetmem_bus.consumers import BATCHES, LAG, PENDING
 from fleetmem_bus.replicas import Replicas
 from fleetmem_bus.streams import Stream
 from fleetmem_contracts.backoff import pauses
@@ -107,7 +107,7 @@ class SubjectConsumer(Generic[MessageT]):
                     return False
                 with (
                     tracing.span(f"consume {self.stream.name} {self.name}", kind=SpanKind.CONSUMER),
-                    _BATCHES.timing(stream=self.stream.name, consumer=self.name),
+                    BATCHES.timing(stream=self.stream.name, consumer=self.name),
                 ):
                     # In a task of its own, which a failed TaskGroup may leave marked as cancelling.
                     await asyncio.ensure_future(self.handle(message))
@@ -123,6 +123,6 @@ class SubjectConsumer(Generic[MessageT]):
                 state = (await self.stream.info())["state"]
                 waiting = state["messages"]
                 age = time.time() - datetime.fromisoformat(state["first_ts"]).timestamp() if waiting else 0
-                _LAG.set(max(age, 0), stream=self.stream.name, consumer=self.name)
-                _PENDING.set(waiting, stream=self.stream.name, consumer=self.name)
+                LAG.set(max(age, 0), stream=self.stream.name, consumer=self.name)
+                PENDING.set(waiting, stream=self.stream.name, consumer=self.name)
             await asyncio.sleep(_MEASURE_SECONDS)

@@ -655,6 +655,7 @@ class Methods:
         importance: float | None = ...,
         supersedes: str | None = ...,
         sources: Sequence[str] | None = ...,
+        near: bool | None = ...,
         idempotency_key: str | None = ...,
     ) -> fleetmem_contracts.operations.writing.Remembered:
         "Store something worth knowing later: a fact, preference, decision or lesson. Secrets are removed. The same text is stored once. To correct a memory, use revise."

@@ -1,4 +1,4 @@
-"""Puts stored text before the hooks on its way out, and reports what they did."""
+"""Calls the hooks on stored text before it is served, and reports what they did."""
 
 import time
 from collections.abc import Iterator, Sequence
@@ -23,7 +23,7 @@ from fleetmem_runtime.settings import COMMAS, load
 from fleetmem_telemetry.metrics import Counter
 
 _BATCH_BYTES = 4 * 2**20
-_AGREEMENT_SECONDS = 5
+_CHECK_SECONDS = 5
 _VERDICTS = Counter("hook_verdicts", "What hooks made of hits, or `failed`.", "verdict")
 
 
@@ -46,26 +46,26 @@ def hook_settings() -> HookSettings:
     return load(HookSettings)
 
 
-class Agreement:
+class HookConfigCheck:
     """Keeps a service that was not told of the installation's hooks from serving text without them."""
 
     def __init__(self, client: Client) -> None:
         self._client = client
-        self._is_agreed = False
+        self._has_passed = False
         self._asked = 0.0
 
     async def check(self) -> None:
-        """Once redaction has said that it has no hook, that stands through an outage."""
-        if hook_settings().hooks or (self._is_agreed and time.monotonic() - self._asked < _AGREEMENT_SECONDS):
+        """Once redaction has answered that it has no hook, an outage of redaction does not fail this."""
+        if hook_settings().hooks or (self._has_passed and time.monotonic() - self._asked < _CHECK_SECONDS):
             return
         self._asked = time.monotonic()
         try:
-            hooked = await rpc.ask(self._client, "redaction", "hooked", Nothing(), Hooked, _AGREEMENT_SECONDS)
+            hooked = await rpc.ask(self._client, "redaction", "hooked", Nothing(), Hooked, _CHECK_SECONDS)
         except FleetmemError:
-            if self._is_agreed:
+            if self._has_passed:
                 return
             raise
-        self._is_agreed = not hooked.installed
+        self._has_passed = not hooked.installed
         if hooked.installed:
             raise FleetmemError(
                 "unavailable",
@@ -74,11 +74,11 @@ class Agreement:
 
 
 @cache
-def agreement(client: Client) -> Agreement:
-    return Agreement(client)
+def hook_config_check(client: Client) -> HookConfigCheck:
+    return HookConfigCheck(client)
 
 
-class Hearing:
+class HookSession:
     """What the hooks said in the course of one operation."""
 
     def __init__(self, client: Client, operation: str, caller: Caller) -> None:
@@ -132,25 +132,25 @@ class Hearing:
             return HookAnswer(verdicts=[], failures=[error.detail])
 
 
-_HEARING: ContextVar[Hearing] = ContextVar("hearing")
+_SESSION: ContextVar[HookSession] = ContextVar("hook_session")
 
 
 @contextmanager
-def hearing(client: Client, operation: str, caller: Caller) -> Iterator[Hearing | None]:
+def hook_session(client: Client, operation: str, caller: Caller) -> Iterator[HookSession | None]:
     """Around an operation, so that no handler has to carry the report. None when no hook is installed."""
     if not hook_settings().hooks:
         yield None
         return
-    token = _HEARING.set(Hearing(client, operation, caller))
+    token = _SESSION.set(HookSession(client, operation, caller))
     try:
-        yield _HEARING.get()
+        yield _SESSION.get()
     finally:
-        _HEARING.reset(token)
+        _SESSION.reset(token)
 
 
-def present_hearing() -> Hearing | None:
-    """None when no hook is installed. Outside an operation it raises, rather than let text pass unheard."""
-    return _HEARING.get() if hook_settings().hooks else None
+def current_hook_session() -> HookSession | None:
+    """None when no hook is installed. Outside an operation it raises, so no text is served without calling them."""
+    return _SESSION.get() if hook_settings().hooks else None
 
 
 def _all_kept(hits: list[HookHit]) -> list[HookVerdict]:

@@ -5,9 +5,6 @@ from contextlib import AsyncExitStack, asynccontextmanager
 from dataclasses import dataclass
 from typing import Any
 
-from nats.aio.client import Client
-
-from fleetmem_bus.generations import Generation, Generations, generations_of, record_generations
 from fleetmem_contracts.errors import FleetmemError
 from fleetmem_contracts.operations.reading import Arm
 from fleetmem_index import vocabulary
@@ -17,6 +14,8 @@ from fleetmem_index.stores import lexical_store, vector_store
 from fleetmem_index.vocabulary import Vocabulary
 from fleetmem_runtime.runtime import Runtime
 from fleetmem_runtime.settings import load
+from fleetmem_store.generations import Generation, Generations, generations_of, record_generations
+from fleetmem_store.port import Records
 from fleetmem_text.analysis import ANALYSER_VERSION
 from fleetmem_text.embedding import Embedder, EmbedderUnavailable, open_embedder
 from fleetmem_text.settings import EmbeddingSettings
@@ -28,7 +27,7 @@ class Indexes:
     vector: VectorStore
     embedder: Embedder
     vocabulary: Vocabulary
-    client: Client
+    state: Records
 
     def store(self, arm: Arm) -> Store[Any]:
         return self.lexical if arm == "keyword" else self.vector
@@ -44,10 +43,10 @@ class Indexes:
 
     async def generations(self, arm: Arm) -> tuple[Generations, int]:
         """With the sequence that `record` must expect."""
-        return await generations_of(self.client, arm)
+        return await generations_of(self.state, arm)
 
     async def record(self, arm: Arm, generations: Generations, expected: int) -> None:
-        await record_generations(self.client, arm, generations, expected)
+        await record_generations(self.state, arm, generations, expected)
 
 
 async def shared_indexes(runtime: Runtime) -> Indexes:
@@ -66,4 +65,4 @@ async def _opened(runtime: Runtime) -> AsyncIterator[Indexes]:
         lexical, vector = lexical_store(settings, data), vector_store(settings, data)
         stack.push_async_callback(lexical.close)
         stack.push_async_callback(vector.close)
-        yield Indexes(lexical, vector, embedder, Vocabulary(runtime.hasher), runtime.client)
+        yield Indexes(lexical, vector, embedder, Vocabulary(runtime.hasher), runtime.store.state)

@@ -6,18 +6,23 @@ from collections.abc import Awaitable, Callable, Iterable
 from contextlib import AbstractAsyncContextManager
 from dataclasses import dataclass
 from types import ModuleType
-from typing import Any, Generic
+from typing import Any, Generic, TypeVar
 
 from fleetmem_bus import rpc
 from fleetmem_contracts.callers import Caller
 from fleetmem_contracts.errors import FleetmemError
+from fleetmem_contracts.limits import Limits
 from fleetmem_contracts.messages import Answer, Call, Use
-from fleetmem_contracts.operations.base import ArgumentsT, Operation, ResultT
+from fleetmem_contracts.operations.base import Arguments, ArgumentsT, Operation, ResultT
 from fleetmem_contracts.operations.reading import Served
-from fleetmem_runtime.hooks import agreement, hearing
+from fleetmem_runtime.hooks import hook_config_check, hook_session
 from fleetmem_runtime.runtime import Runtime
-from fleetmem_runtime.screening import screen
+from fleetmem_runtime.screening import Clean, screen
+from fleetmem_store.log import Log
+from fleetmem_store.reach import Reach
 from fleetmem_telemetry.metrics import Counter
+
+ItemT = TypeVar("ItemT", bound=Arguments)
 
 _DEGRADED = Counter("degraded", "Answers that lacked a stage.", "operation", "stage")
 _USES: dict[str, Use] = {"reads": "lookup", "adds": "text", "destroys": "removal"}
@@ -28,10 +33,21 @@ class Request(Generic[ArgumentsT]):
     caller: Caller
     id: str
     arguments: ArgumentsT
+    log: Log
+    """Of the caller's tenant, behind this request's barrier."""
+    limits: Limits
     redactions: dict[str, int]
     quarantine: str | None = None
-    shared: dict[str, Any] | None = None
-    """Of an item in a batch: what the items just before it have read, and it need not read again."""
+
+    @property
+    def reach(self) -> Reach:
+        return Reach(self.log, self.caller, self.limits)
+
+    def screened(self, clean: Clean[ItemT]) -> "Request[ItemT]":
+        """The same request with these arguments: its own once they are screened, or an item of its batch."""
+        return Request(
+            self.caller, self.id, clean.arguments, self.log, self.limits, clean.redactions, clean.quarantine
+        )
 
 
 @dataclass(frozen=True)
@@ -44,17 +60,17 @@ class Handler(Generic[ArgumentsT, ResultT]):
     async def perform(self, runtime: Runtime, call: Call) -> Answer:
         self.operation.authorise(call.caller)
         arguments = self.operation.arguments.parse(call.arguments, runtime.limits)
+        log = runtime.store.log_for(call.caller.tenant, call.barrier)
+        request = Request(call.caller, call.request_id, arguments, log, runtime.limits, {})
         use: Use = "memory" if self.quarantines else _USES[self.operation.effect]
         [clean] = await screen(runtime.client, call.caller, [arguments], use)
         if isinstance(clean, FleetmemError):
             raise clean
         if issubclass(self.operation.result, Served):
-            await agreement(runtime.client).check()
-        with hearing(runtime.client, self.operation.name, call.caller) as heard:
-            result = await self.handle(
-                Request(call.caller, call.request_id, clean.arguments, clean.redactions, clean.quarantine)
-            )
-        result = heard.reported(result) if heard else result
+            await hook_config_check(runtime.client).check()
+        with hook_session(runtime.client, self.operation.name, call.caller) as hooks:
+            result = await self.handle(request.screened(clean))
+        result = hooks.reported(result) if hooks else result
         for stage in {each.stage for each in getattr(result, "degraded", ())}:
             _DEGRADED.add(operation=self.operation.name, stage=stage)
         return Answer(

@@ -11,14 +11,15 @@ from importlib.metadata import entry_points
 
 from fleetmem_bus import rpc, topology
 from fleetmem_bus.connection import connect
-from fleetmem_bus.log import Log
 from fleetmem_bus.settings import BusSettings
 from fleetmem_contracts.errors import FleetmemError
 from fleetmem_contracts.hashing import Hasher
 from fleetmem_contracts.limits import Limits
 from fleetmem_contracts.messages import Nothing
-from fleetmem_runtime.runtime import Runtime, Service, Shared
+from fleetmem_runtime.runtime import Runtime, Service, Shared, in_background
 from fleetmem_runtime.settings import ProcessSettings, load
+from fleetmem_store.settings import StoreSettings
+from fleetmem_store.store import Store
 from fleetmem_telemetry.logs import configure_logs
 from fleetmem_telemetry.tracing import Tracing
 
@@ -60,10 +61,12 @@ async def run_services(
         ):
             await topology.check(client, hasher.fingerprint)
             shared = Shared(resources)
+            store = Store.on_nats(client, hasher, load(StoreSettings).read_model_bytes)
+            await resources.enter_async_context(in_background(store.run()))
             for name, serve in services.items():
                 tracing = Tracing(name)
                 resources.callback(tracing.close)
-                runtime = Runtime(name, client, Log(client), hasher, limits, settings, tracing, shared)
+                runtime = Runtime(name, client, store, hasher, limits, settings, tracing, shared)
                 if before:
                     await before(runtime)
                 await stack.enter_async_context(serve(runtime))

@@ -8,10 +8,10 @@ from typing import Any, TypeVar, cast
 
 from nats.aio.client import Client
 
-from fleetmem_bus.log import Log
 from fleetmem_contracts.hashing import Hasher
 from fleetmem_contracts.limits import Limits
 from fleetmem_runtime.settings import ProcessSettings
+from fleetmem_store.store import Store
 from fleetmem_telemetry.tracing import Tracing
 
 T = TypeVar("T")
@@ -34,21 +34,22 @@ class Shared:
 class Runtime:
     service: str
     client: Client
-    log: Log
+    store: Store
     hasher: Hasher
     limits: Limits
     settings: ProcessSettings
     tracing: Tracing
     shared: Shared
 
-    @asynccontextmanager
-    async def background(self, *jobs: Coroutine[Any, Any, None]) -> AsyncIterator[None]:
-        """Runs jobs until the service stops. One that fails ends the process, for its supervisor to restart."""
-        async with asyncio.TaskGroup() as group:
-            tasks = [group.create_task(job) for job in jobs]
-            yield
-            for task in tasks:
-                task.cancel()
+
+@asynccontextmanager
+async def in_background(*jobs: Coroutine[Any, Any, None]) -> AsyncIterator[None]:
+    """Runs jobs until it is left. One that fails ends the process, for its supervisor to restart."""
+    async with asyncio.TaskGroup() as group:
+        tasks = [group.create_task(job) for job in jobs]
+        yield
+        for task in tasks:
+            task.cancel()
 
 
 Service = Callable[[Runtime], AbstractAsyncContextManager[None]]

@@ -10,10 +10,9 @@ from nats.aio.client import Client
 from pydantic import ValidationError
 
 from fleetmem_bus import rpc
-from fleetmem_bus.log import Log
 from fleetmem_contracts.callers import Caller
 from fleetmem_contracts.errors import FleetmemError
-from fleetmem_contracts.events.policies import FindingKind, Policy
+from fleetmem_contracts.events.policies import FindingKind
 from fleetmem_contracts.fields import Screening
 from fleetmem_contracts.messages import Screen, Screened, ScreenedValue, Unscreened, Use
 from fleetmem_contracts.operations.base import Arguments, ArgumentsT
@@ -54,11 +53,6 @@ async def screen(
 
 async def ask_redaction(client: Client, request: Screen) -> list[ScreenedValue]:
     return (await rpc.ask(client, "redaction", "screen", request, Screened, _SECONDS)).values
-
-
-async def policy_of(log: Log, tenant: str) -> Policy:
-    stored = await log.last(Policy, Policy.subject(tenant))
-    return stored.state if stored else Policy()
 
 
 def quarantine_rule(screened: ScreenedValue) -> str | None:

@@ -14,14 +14,15 @@ from fleetmem_audit.domain import entries
 from fleetmem_audit.handlers import Auditor
 from fleetmem_audit.notary import Notary
 from fleetmem_audit.receipts import get_erasure
-from fleetmem_audit.recording import consumer
+from fleetmem_audit.recording import record
 from fleetmem_audit.settings import AuditSettings
 from fleetmem_bus.streams import Stream
 from fleetmem_contracts import subjects
 from fleetmem_contracts.operations.erasure import GET_ERASURE
 from fleetmem_runtime.operations import Handler, serving
-from fleetmem_runtime.runtime import Runtime
+from fleetmem_runtime.runtime import Runtime, in_background
 from fleetmem_runtime.settings import load
+from fleetmem_store.jetstream import JetStreamRecords
 
 logger = logging.getLogger(__name__)
 
@@ -32,15 +33,15 @@ _LAST_CHECKPOINT_SECONDS = 5
 async def serve(runtime: Runtime) -> AsyncIterator[None]:
     settings = load(AuditSettings)
     notary = _notary(runtime, settings)
-    log, access = runtime.log.stream, Stream(runtime.client, subjects.ACCESS)
+    log, access = runtime.store.all_tenants, JetStreamRecords(runtime.client, subjects.ACCESS)
     chains = Chains(Stream(runtime.client, subjects.AUDIT))
     # A crash leaves records that no checkpoint covers.
     chains.unsigned.update(await chains.tenants())
-    receipts = Handler(GET_ERASURE, partial(get_erasure, runtime.log, notary))
+    receipts = Handler(GET_ERASURE, partial(get_erasure, runtime.store, notary))
     async with (
-        runtime.background(
-            consumer(log, entries.of_event, chains).run(runtime.tracing),
-            consumer(access, entries.of_call, chains).run(runtime.tracing),
+        in_background(
+            record(log, entries.of_event, chains, runtime.tracing),
+            record(access, entries.of_call, chains, runtime.tracing),
             notary.run(chains, settings.audit_checkpoint_seconds),
         ),
         serving(runtime, [*Auditor(chains, notary, log, access).handlers(), receipts]),

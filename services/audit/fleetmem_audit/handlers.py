@@ -10,9 +10,9 @@ from fleetmem_audit.notary import Notary
 from fleetmem_audit.paging import read_page, read_page_backwards
 from fleetmem_audit.recording import catch_up
 from fleetmem_audit.verification import verify
-from fleetmem_bus.streams import Stream
 from fleetmem_contracts.operations import audit
 from fleetmem_runtime.operations import Handler, Request
+from fleetmem_store.port import Records
 
 _OfTenantT = TypeVar("_OfTenantT", bound=audit.OfTenant)
 
@@ -21,8 +21,8 @@ _OfTenantT = TypeVar("_OfTenantT", bound=audit.OfTenant)
 class Auditor:
     chains: Chains
     notary: Notary
-    log: Stream
-    access: Stream
+    log: Records
+    access: Records
     _verifying: asyncio.Semaphore = field(default_factory=lambda: asyncio.Semaphore(2))
     """Verifications take turns, since they share a process with writes."""
 

@@ -8,8 +8,8 @@ from typing import Literal
 from fleetmem_audit.chains import Chain
 from fleetmem_audit.domain import blocks
 from fleetmem_audit.domain.filters import Filter
-from fleetmem_bus.streams import Record
 from fleetmem_contracts.operations.audit import AuditPage, ExportAudit
+from fleetmem_store.port import Record
 
 _SEARCHED_BLOCKS = 10_000
 _SEARCHED_BYTES = 32 * 2**20

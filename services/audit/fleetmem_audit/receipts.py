@@ -4,19 +4,20 @@ import re
 
 from fleetmem_audit.domain.entries import stamp
 from fleetmem_audit.notary import Notary
-from fleetmem_bus.log import Log
 from fleetmem_contracts.audit.receipts import Receipt
 from fleetmem_contracts.errors import FleetmemError
 from fleetmem_contracts.events.erasures import Erasure
 from fleetmem_contracts.operations.erasure import ErasureProgress, GetErasure
 from fleetmem_runtime.operations import Request
+from fleetmem_store.store import Store
 
 _ERASURE_ID = re.compile(r"e_[0-9a-f]{24}")
 
 
-async def get_erasure(log: Log, notary: Notary, request: Request[GetErasure]) -> ErasureProgress:
+async def get_erasure(store: Store, notary: Notary, request: Request[GetErasure]) -> ErasureProgress:
     caller, given = request.caller, request.arguments
     tenant = caller.tenant_named(given.tenant)
+    log = store.log_for(tenant)
     is_id = _ERASURE_ID.fullmatch(given.erasure_id)
     stored = await log.last(Erasure, Erasure.subject(tenant, given.erasure_id)) if is_id else None
     if stored is None or not (caller.has("reviewer") or stored.state.requested_by == caller.principal):

@@ -6,26 +6,25 @@ from datetime import UTC, datetime
 
 from fleetmem_audit.chains import Chains
 from fleetmem_audit.domain.entries import Entry
-from fleetmem_bus.consumers import Consumer, Delivery
-from fleetmem_bus.progress import has_handled
-from fleetmem_bus.streams import Stream
 from fleetmem_contracts.errors import FleetmemError
+from fleetmem_store.port import Delivery, Records, has_handled
+from fleetmem_telemetry.tracing import Tracing
 
 _NAME = "audit"
 _CATCH_UP_SECONDS = 10
 
 
-def consumer(
-    stream: Stream, entry_of: Callable[[int, str, bytes, datetime], Entry], chains: Chains
-) -> Consumer:
-    async def record(batch: Sequence[Delivery]) -> None:
+async def record(
+    stream: Records, entry_of: Callable[[int, str, bytes, datetime], Entry], chains: Chains, tracing: Tracing
+) -> None:
+    async def chain(batch: Sequence[Delivery]) -> None:
         now = datetime.now(UTC)
         await chains.extend([entry_of(each.seq, each.subject, each.data, now) for each in batch])
 
-    return Consumer(stream, _NAME, record, batch=256, linger=0.1)
+    await stream.consume(_NAME, chain, tracing, batch=256, linger=0.1)
 
 
-async def catch_up(stream: Stream) -> int:
+async def catch_up(stream: Records) -> int:
     """Waits until all that the stream holds now is chained, and returns that sequence."""
     head, clock = await stream.head(), asyncio.get_running_loop().time
     deadline = clock() + _CATCH_UP_SECONDS

@@ -7,19 +7,18 @@ from contextlib import aclosing
 from fleetmem_audit.chains import Chain
 from fleetmem_audit.domain import blocks, entries
 from fleetmem_audit.notary import Notary
-from fleetmem_bus.scan import scan
-from fleetmem_bus.streams import Record, Stream
 from fleetmem_contracts import subjects
 from fleetmem_contracts.audit.records import AuditRecord, sha256
 from fleetmem_contracts.audit.verifier import ChainVerifier, Findings
 from fleetmem_contracts.operations.audit import Verification
+from fleetmem_store.port import Record, Records
 from fleetmem_telemetry.metrics import Counter
 
 _GAPS_AT_ONCE = 64
 _DISCREPANCIES = Counter("audit_discrepancies", "Problems that verifications found.")
 
 
-async def verify(chain: Chain, notary: Notary, log: Stream, settled: int) -> Verification:
+async def verify(chain: Chain, notary: Notary, log: Records, settled: int) -> Verification:
     """Every event of LOG up to `settled` must be in the chain. Later ones may be."""
     held = await notary.held(chain.tenant)
     verifier = ChainVerifier(chain.tenant, notary.public_key, held.checkpoints.values())
@@ -53,7 +52,7 @@ async def verify(chain: Chain, notary: Notary, log: Stream, settled: int) -> Ver
 class _Comparison:
     """Joins records to events. Both come nearly in LOG's order, so only those out of order are held."""
 
-    def __init__(self, log: Stream, events: AsyncGenerator[Record], findings: Findings) -> None:
+    def __init__(self, log: Records, events: AsyncGenerator[Record], findings: Findings) -> None:
         self._log = log
         self._events = events
         self._report = findings.add
@@ -97,7 +96,7 @@ class _Comparison:
             detail = f"Record {record.number} repeats event {record.seq} of LOG."
             self._report("event_repeated", detail, record.number, record.seq)
             return
-        while event and not entries.is_erasure(entries.type_of(event.data)):
+        while event and not entries.excuses(entries.type_of(event.data), record.operation):
             event = await self._log.next(subject, event.seq)
         # An erasure is never deleted, so nothing excuses its own absence.
         if event is None or entries.is_erasure(record.operation):
@@ -105,18 +104,18 @@ class _Comparison:
             self._report("event_deleted", detail, record.number, record.seq)
 
 
-async def _events(log: Stream, tenant: str, until: int) -> AsyncGenerator[Record]:
+async def _events(log: Records, tenant: str, until: int) -> AsyncGenerator[Record]:
     """The tenant's events in order."""
     if tenant == subjects.NO_TENANT:
-        async with aclosing(scan(log, subjects.of_stream(subjects.LOG, ">"), until=until)) as events:
+        async with aclosing(log.scan(subjects.of_stream(subjects.LOG, ">"), until=until)) as events:
             async for event in events:
                 if entries.tenant_of_event(event.subject) == tenant:
                     yield event
         return
     # No one filter matches both a subject that ends at the tenant and one that goes on.
     async with (
-        aclosing(scan(log, subjects.aggregate("*", tenant), until=until)) as short,
-        aclosing(scan(log, subjects.aggregate("*", tenant, ">"), until=until)) as long,
+        aclosing(log.scan(subjects.aggregate("*", tenant), until=until)) as short,
+        aclosing(log.scan(subjects.aggregate("*", tenant, ">"), until=until)) as long,
     ):
         waiting = await anext(short, None)
         async for event in long:

@@ -1,23 +1,24 @@
 """A subscription's wake-ups, read from LOG as its subscriber may see it now. None is ever stored."""
 
 import asyncio
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import partial
 
-from fleetmem_bus.log import Stored, decode
-from fleetmem_bus.streams import Record
-from fleetmem_bus.tasks import present_description, task_of
 from fleetmem_contracts import labels, subjects
-from fleetmem_contracts.callers import Caller
 from fleetmem_contracts.events.memories import Memory
 from fleetmem_contracts.events.spaces import Purpose
 from fleetmem_contracts.events.subscriptions import Subscription, Topic
 from fleetmem_contracts.events.tasks import Task
 from fleetmem_contracts.operations.wakeups import WakeUp
 from fleetmem_delivery.domain.interests import Interests
-from fleetmem_runtime.reach import Reach
-from fleetmem_runtime.runtime import Runtime
-from fleetmem_runtime.standing import Standings
+from fleetmem_store.codec import Undecodable, decode
+from fleetmem_store.domain.stored import Stored
+from fleetmem_store.effective_trust import effective_trust
+from fleetmem_store.memories import Memories
+from fleetmem_store.port import Record
+from fleetmem_store.reach import Reach
+from fleetmem_store.tasks import present_description, task_of
 
 MAX_WAKEUPS = 100
 _MAX_EXAMINED = 1_000
@@ -38,14 +39,13 @@ class Batch:
 class Feed:
     """For one reading."""
 
-    def __init__(self, runtime: Runtime, caller: Caller, subscription: Subscription) -> None:
-        self._log = runtime.log
-        self._caller = caller
+    def __init__(self, reach: Reach, subscription: Subscription) -> None:
+        self._log = log = reach.log
+        self._caller = reach.caller
         self._subscription = subscription
-        self._reach = Reach(runtime, caller)
-        self._standings = Standings(runtime, caller.tenant)
+        self._reach = reach
         self._interests = Interests(
-            caller.principal, subscription, partial(labels.identity, runtime.hasher, caller.tenant)
+            reach.caller.principal, subscription, partial(labels.identity, log.hasher, log.tenant)
         )
 
     async def patterns(self) -> list[str]:
@@ -65,7 +65,7 @@ class Feed:
         wakeups: list[WakeUp] = []
         heads: dict[str, Record] = {}
         for _ in range(_MAX_EXAMINED):
-            found = await asyncio.gather(*(self._log.stream.next(pattern, after) for pattern in patterns))
+            found = await asyncio.gather(*(self._log.next(pattern, after) for pattern in patterns))
             heads |= {
                 name: each for name, each in zip(patterns, found, strict=True) if each and each.seq <= until
             }
@@ -75,10 +75,11 @@ class Feed:
             after, patterns = record.seq, [name for name, each in heads.items() if each.seq == record.seq]
             for pattern in patterns:
                 del heads[pattern]
-            if wakeup := await self._wakeup(record):
-                wakeups.append(wakeup)
-                if len(wakeups) == MAX_WAKEUPS:
-                    break
+            with suppress(Undecodable):
+                if wakeup := await self._wakeup(record):
+                    wakeups.append(wakeup)
+            if len(wakeups) == MAX_WAKEUPS:
+                break
         return Batch(wakeups, after)
 
     async def _annexes(self, purpose: Purpose) -> list[str]:
@@ -96,7 +97,7 @@ class Feed:
         if not (is_release or _is_arrival(stored)) or (memory := await self._served(stored.state.id)) is None:
             return None
         if memory.space.purpose == "tasks":
-            task = await task_of(self._log, self._caller.tenant, memory) if is_release else None
+            task = await task_of(self._log, memory) if is_release else None
             return await self._of_task(task.state, task.event.actor, stored) if task else None
         if memory.space.purpose == "mail":
             return _woken("mail", stored) if self._interests.in_mail(memory) else None
@@ -106,7 +107,7 @@ class Feed:
         """A task that is withheld is not offered, but those who already work on it hear of its changes."""
         if (first := await self._reached(task.id)) is None:
             return None
-        identity = (await present_description(first, self._standings.load)).id
+        identity = (await present_description(self._log, first)).id
         description = await (self._served if task.state == "submitted" else self._reached)(identity)
         is_wanted = description and self._interests.in_task(task, description, actor)
         return _woken("tasks", cause, task) if is_wanted else None
@@ -118,12 +119,16 @@ class Feed:
         return before is not None and before.state.trust == "quarantined"
 
     async def _reached(self, identity: str) -> Memory | None:
-        memory = (await self._standings.load(identity)).memory
+        memory = (await Memories(self._log).load(identity)).memory
         return memory if memory and await self._reach.includes(memory.space) else None
 
     async def _served(self, identity: str) -> Memory | None:
         memory = await self._reached(identity)
-        return memory if memory and memory.body and not (await self._standings.of(memory)).withheld else None
+        return (
+            memory
+            if memory and memory.body and not (await effective_trust(self._log, memory)).withheld
+            else None
+        )
 
 
 def _is_arrival(stored: Stored[Memory]) -> bool:

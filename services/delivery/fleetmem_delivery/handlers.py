@@ -5,7 +5,6 @@ from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager, suppress
 from typing import Any
 
-from fleetmem_bus.streams import WrongSequence
 from fleetmem_contracts.callers import Caller
 from fleetmem_contracts.errors import FleetmemError
 from fleetmem_contracts.events.subscriptions import Subscription
@@ -18,17 +17,19 @@ from fleetmem_contracts.operations.wakeups import (
     WaitForWakeUps,
     WakeUps,
 )
-from fleetmem_delivery.bell import Bell
+from fleetmem_delivery.change_notifier import ChangeNotifier
 from fleetmem_delivery.positions import Position, Positions
 from fleetmem_delivery.watch import Watch, in_force, subscriptions_of
 from fleetmem_runtime.operations import Handler, Request
 from fleetmem_runtime.runtime import Runtime
+from fleetmem_store.log import Log
+from fleetmem_store.port import WrongSequence
 
 
 class Polls:
     def __init__(self, runtime: Runtime, max_waiting: int) -> None:
         self._runtime = runtime
-        self._positions = Positions(runtime.client)
+        self._positions = Positions(runtime.store.state)
         self._max_waiting = max_waiting
         self._waiting: dict[asyncio.Timeout, tuple[str, str]] = {}
         self._is_closed = False
@@ -45,12 +46,12 @@ class Polls:
 
     async def _wait(self, request: Request[WaitForWakeUps]) -> WakeUps:
         runtime, caller, given = self._runtime, request.caller, request.arguments
-        subscription = await in_force(runtime.log, caller, given.subscription)
+        subscription = await in_force(request.log, caller, given.subscription)
         if subscription.webhook:
             raise FleetmemError("invalid", "subscription: goes to a webhook. Make another to wait on.")
-        after = await self._acknowledge(subscription, given.cursor)
-        async with Bell(runtime.client) as bell:
-            watch = Watch(runtime, bell, caller, subscription.id, after)
+        after = await self._acknowledge(request.log, subscription, given.cursor)
+        async with ChangeNotifier(runtime.client) as notifier:
+            watch = Watch(runtime, notifier, caller, subscription.id, after)
             batch = await watch.poll()
             if batch is None and given.wait_seconds:
                 async with self._place(caller, given.wait_seconds):
@@ -59,13 +60,13 @@ class Polls:
             wakeups=batch.wakeups if batch else [], cursor=str(batch.through if batch else watch.after)
         )
 
-    async def _acknowledge(self, subscription: Subscription, cursor: str | None) -> int:
+    async def _acknowledge(self, log: Log, subscription: Subscription, cursor: str | None) -> int:
         """Returns where to go on from."""
         position, seq = await self._positions.load(subscription)
         if cursor is None:
             return position.after
         is_number = cursor.isascii() and cursor.isdigit()
-        if not is_number or int(cursor) > await self._runtime.log.stream.head():
+        if not is_number or int(cursor) > await log.barrier():
             raise FleetmemError("invalid", "cursor: must be one from an earlier answer. Omit it to resume.")
         if int(cursor) > position.after:
             with suppress(WrongSequence):
@@ -98,6 +99,6 @@ class Polls:
                 subscription=each.id,
                 failed_attempts=(await self._positions.load(each))[0].failures,
             )
-            for each in await subscriptions_of(self._runtime.log, request.caller)
+            for each in await subscriptions_of(request.log, request.caller)
         ]
         return SubscriptionList(subscriptions=views)

@@ -2,12 +2,11 @@
 
 import secrets
 
-from nats.aio.client import Client
 from pydantic import BaseModel
 
-from fleetmem_bus.streams import Stream
 from fleetmem_contracts import subjects
 from fleetmem_contracts.events.subscriptions import Subscription
+from fleetmem_store.port import Records
 
 
 class Position(BaseModel, frozen=True):
@@ -26,19 +25,19 @@ class Position(BaseModel, frozen=True):
 
 
 class Positions:
-    def __init__(self, client: Client) -> None:
-        self._stream = Stream(client, subjects.STATE)
+    def __init__(self, state: Records) -> None:
+        self._state = state
 
     async def load(self, subscription: Subscription) -> tuple[Position, int]:
         """With the sequence that `save` must expect."""
-        if record := await self._stream.last(_subject(subscription)):
+        if record := await self._state.last(_subject(subscription)):
             return Position.model_validate_json(record.data), record.seq
         return Position(after=subscription.after), 0
 
     async def save(self, subscription: Subscription, position: Position, expected: int) -> int:
         """Raises `WrongSequence` if another was first."""
         data = position.replace(nonce=secrets.token_hex(8)).model_dump_json().encode()
-        return await self._stream.append(_subject(subscription), data, expected)
+        return await self._state.append(_subject(subscription), data, expected)
 
 
 def _subject(subscription: Subscription) -> str:

@@ -1,17 +1,16 @@
 """Follows one subscription until a batch is due."""
 
 import asyncio
-from datetime import UTC, datetime
 
-from fleetmem_bus.keys import working_key
-from fleetmem_bus.log import Log
 from fleetmem_contracts.callers import Caller
-from fleetmem_contracts.errors import FleetmemError
 from fleetmem_contracts.events.rooms import Member
 from fleetmem_contracts.events.subscriptions import Subscription, Subscriptions, unknown_subscription
-from fleetmem_delivery.bell import Bell
+from fleetmem_delivery.change_notifier import ChangeNotifier
 from fleetmem_delivery.feed import MAX_WAKEUPS, Batch, Feed
 from fleetmem_runtime.runtime import Runtime
+from fleetmem_store.keys import check_key
+from fleetmem_store.log import Log
+from fleetmem_store.reach import Reach
 
 
 async def subscriptions_of(log: Log, caller: Caller) -> list[Subscription]:
@@ -21,8 +20,7 @@ async def subscriptions_of(log: Log, caller: Caller) -> list[Subscription]:
 
 async def in_force(log: Log, caller: Caller, identity: str) -> Subscription:
     """Asked before each reading, so that an unsubscribe and a revocation hold at once."""
-    if caller.key_id and not await working_key(log, caller.tenant, caller.key_id):
-        raise FleetmemError("unauthenticated", "That key is revoked or has expired. Ask for another.")
+    await check_key(log, caller)
     for subscription in await subscriptions_of(log, caller):
         if subscription.id == identity:
             return subscription
@@ -30,34 +28,38 @@ async def in_force(log: Log, caller: Caller, identity: str) -> Subscription:
 
 
 class Watch:
-    def __init__(self, runtime: Runtime, bell: Bell, caller: Caller, identity: str, after: int) -> None:
+    def __init__(
+        self, runtime: Runtime, notifier: ChangeNotifier, caller: Caller, identity: str, after: int
+    ) -> None:
         self.after = after
         """Nothing up to here is left to give."""
         self._runtime = runtime
-        self._bell = bell
+        self._notifier = notifier
         self._caller = caller
         self._identity = identity
         self._gathering = 0.0
         self._is_behind = False
 
     async def poll(self) -> Batch | None:
-        log, caller = self._runtime.log, self._caller
-        if (head := await log.stream.head()) <= self.after and self._bell.is_listening:
+        caller = self._caller
+        # A new barrier each time, since a wait came before.
+        log = self._runtime.store.log_for(caller.tenant)
+        if (head := await log.barrier()) <= self.after and self._notifier.is_listening:
             return None
         subscription = await in_force(log, caller, self._identity)
-        feed = Feed(self._runtime, caller, subscription)
+        feed = Feed(Reach(log, caller, self._runtime.limits), subscription)
         patterns = await feed.patterns()
-        standing = (
+        own_patterns = (
             Member.subject(caller.tenant, caller.principal, "*"),
             Subscriptions.subject(caller.tenant, caller.principal),
         )
-        await self._bell.listen([*patterns, *standing])
+        await self._notifier.listen([*patterns, *own_patterns])
         batch = await feed.read(patterns, self.after, max(head, self.after))
         self.after, self._gathering, self._is_behind = batch.after, 0, batch.through < head
         if not batch.wakeups:
             return None
         # Another machine's clock may be ahead.
-        age = max((datetime.now(UTC) - batch.wakeups[0].time).total_seconds(), 0)
+        age = max((log.now() - batch.wakeups[0].time).total_seconds(), 0)
         self._gathering = subscription.window_seconds - age
         return batch if self._gathering <= 0 or len(batch.wakeups) == MAX_WAKEUPS else None
 
@@ -67,6 +69,6 @@ class Watch:
             if self._gathering > 0:
                 await asyncio.sleep(self._gathering)
             elif not self._is_behind:
-                await self._bell.pause()
+                await self._notifier.pause()
             if batch := await self.poll():
                 return batch

@@ -5,15 +5,10 @@ import logging
 import random
 import time
 from collections.abc import Awaitable, Callable
-from datetime import UTC, datetime
 from functools import partial
 from http import HTTPStatus
 
 from fleetmem_bus import rpc
-from fleetmem_bus.dead_letters import REPLAY, DeadLetters
-from fleetmem_bus.keys import working_key
-from fleetmem_bus.log import Stored, decode
-from fleetmem_bus.streams import WrongSequence
 from fleetmem_contracts.backoff import pauses
 from fleetmem_contracts.callers import Caller
 from fleetmem_contracts.dead_letters import DeadLetter
@@ -25,7 +20,7 @@ from fleetmem_contracts.events.subscriptions import (
     unknown_subscription,
 )
 from fleetmem_contracts.messages import Nothing
-from fleetmem_delivery.bell import Bell
+from fleetmem_delivery.change_notifier import ChangeNotifier
 from fleetmem_delivery.domain import messages
 from fleetmem_delivery.domain.destinations import Target
 from fleetmem_delivery.feed import Batch, Feed
@@ -34,6 +29,11 @@ from fleetmem_delivery.sender import Sender
 from fleetmem_delivery.settings import DeliverySettings
 from fleetmem_delivery.watch import Watch, in_force
 from fleetmem_runtime.runtime import Runtime
+from fleetmem_store.codec import decodable
+from fleetmem_store.dead_letters import REPLAY
+from fleetmem_store.keys import working_key
+from fleetmem_store.port import Record, WrongSequence
+from fleetmem_store.reach import Reach
 from fleetmem_telemetry.metrics import Counter
 
 logger = logging.getLogger(__name__)
@@ -48,9 +48,9 @@ class Webhooks:
     def __init__(self, runtime: Runtime, settings: DeliverySettings) -> None:
         self._runtime = runtime
         self._settings = settings
-        self._log = runtime.log
+        self._store = runtime.store
         self._sender = Sender(settings)
-        self._positions = Positions(runtime.client)
+        self._positions = Positions(runtime.store.state)
         self._sending = asyncio.Semaphore(_AT_ONCE)
         self._followed: set[str] = set()
 
@@ -64,21 +64,24 @@ class Webhooks:
                 await _persevering(partial(self._discover, group))
 
     async def _discover(self, group: asyncio.TaskGroup) -> None:
-        stream = self._log.stream
-        async with Bell(self._runtime.client) as bell:
-            await bell.listen([_EVERY_SUBSCRIBER])
+        stream = self._store.all_tenants
+        async with ChangeNotifier(self._runtime.client) as notifier:
+            await notifier.listen([_EVERY_SUBSCRIBER])
             after = await stream.head()
-            for stored in await self._log.each(Subscriptions, await stream.subjects(_EVERY_SUBSCRIBER)):
-                self._start(group, stored)
+            for subject in await stream.subjects(_EVERY_SUBSCRIBER):
+                if last := await stream.last(subject):
+                    self._start(group, last)
             while True:
-                await bell.pause()
+                await notifier.pause()
                 head = await stream.head()
                 while record := await stream.next(_EVERY_SUBSCRIBER, after):
-                    self._start(group, decode(Subscriptions, record))
+                    self._start(group, record)
                     after = record.seq
                 after = max(after, head)
 
-    def _start(self, group: asyncio.TaskGroup, stored: Stored[Subscriptions]) -> None:
+    def _start(self, group: asyncio.TaskGroup, record: Record) -> None:
+        if (stored := decodable(Subscriptions, record)) is None:
+            return
         for each in stored.state.current:
             if each.webhook and each.id not in self._followed:
                 self._followed.add(each.id)
@@ -90,11 +93,11 @@ class Webhooks:
 
     async def _follow(self, tenant: str, subscription: Subscription) -> None:
         caller = await self._subscriber(tenant, subscription)
-        async with Bell(self._runtime.client) as bell:
+        async with ChangeNotifier(self._runtime.client) as notifier:
             while True:
                 position, seq = await self._positions.load(subscription)
                 if position.through is None:
-                    watch = Watch(self._runtime, bell, caller, subscription.id, position.after)
+                    watch = Watch(self._runtime, notifier, caller, subscription.id, position.after)
                     batch = await watch.poll() or await watch.due()
                     position = Position(after=batch.after, through=batch.through)
                 if (early := position.not_before - time.time()) > 0:
@@ -119,17 +122,18 @@ class Webhooks:
                 tenant=caller.tenant,
                 service=self._runtime.service,
                 principal=caller.principal,
-                time=datetime.now(UTC),
+                time=self._store.now(),
                 reason=failure.problem,
                 payload={"subscription": subscription.id, "wakeups": len(batch.wakeups)},
                 context={"subscription": subscription.id, "position": position.model_dump_json()},
             )
-            await DeadLetters(self._runtime.client).keep(letter, self._message_id(subscription, position))
+            await self._store.dead_letters.keep(letter, self._message_id(subscription, position))
         return Position(after=batch.through)
 
     async def _read(self, caller: Caller, identity: str, position: Position) -> Batch:
         """Again for each attempt, since its subscriber may have lost the right to some of it."""
-        feed = Feed(self._runtime, caller, await in_force(self._log, caller, identity))
+        log = self._store.log_for(caller.tenant)
+        feed = Feed(Reach(log, caller, self._runtime.limits), await in_force(log, caller, identity))
         return await feed.read(await feed.patterns(), position.after, position.through or position.after)
 
     async def _send(
@@ -157,7 +161,7 @@ class Webhooks:
         return f"msg_{self._runtime.hasher('message', subscription.id, str(position.through), length=24)}"
 
     async def _subscriber(self, tenant: str, subscription: Subscription) -> Caller:
-        if (key := await working_key(self._log, tenant, subscription.key_id or "")) is None:
+        if (key := await working_key(self._store.log_for(tenant), subscription.key_id or "")) is None:
             raise FleetmemError("not_found", "That subscription ended with its key. Drop the letter.")
         return key.caller(tenant)
 
@@ -168,7 +172,8 @@ class Webhooks:
     async def _replay(self, data: bytes) -> Nothing:
         letter = DeadLetter.model_validate_json(data)
         position = Position.model_validate_json(letter.context["position"])
-        stored = await self._log.last(Subscriptions, Subscriptions.subject(letter.tenant, letter.principal))
+        log = self._store.log_for(letter.tenant)
+        stored = await log.last(Subscriptions, Subscriptions.subject(letter.tenant, letter.principal))
         for subscription in stored.state.current if stored else ():
             if subscription.id == letter.context["subscription"]:
                 caller = await self._subscriber(letter.tenant, subscription)

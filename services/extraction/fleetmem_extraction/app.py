@@ -12,7 +12,7 @@ from fleetmem_extraction.extractors import Extractor, Model, Rules
 from fleetmem_extraction.handlers import Worker
 from fleetmem_extraction.health import Health
 from fleetmem_extraction.settings import ExtractionSettings
-from fleetmem_runtime.runtime import Runtime
+from fleetmem_runtime.runtime import Runtime, in_background
 from fleetmem_runtime.settings import load
 
 _MAX_PROMPT_BYTES = 100_000
@@ -24,7 +24,7 @@ async def serve(runtime: Runtime) -> AsyncIterator[None]:
     async with _extractor(settings) as extractor:
         worker = Worker(runtime, extractor, health, settings)
         async with (
-            runtime.background(*(worker.run() for _ in range(settings.concurrency))),
+            in_background(*(worker.run() for _ in range(settings.concurrency))),
             rpc.answering(runtime.client, runtime.tracing, runtime.service, {"health": health.answer}),
         ):
             yield

@@ -2,14 +2,11 @@
 
 import logging
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 
-from fleetmem_bus.consumers import Consumer, Delivery
-from fleetmem_bus.extractions import caller_of
 from fleetmem_bus.intake import Intake
-from fleetmem_bus.log import Stored, decode
 from fleetmem_contracts import subjects
-from fleetmem_contracts.errors import FleetmemError
 from fleetmem_contracts.events.extractions import Extraction
 from fleetmem_contracts.extraction import REPORT_EVENT
 from fleetmem_extraction.attempt import Attempt
@@ -18,6 +15,11 @@ from fleetmem_extraction.health import Health
 from fleetmem_extraction.retrieval import Retrieval
 from fleetmem_extraction.settings import ExtractionSettings
 from fleetmem_runtime.runtime import Runtime
+from fleetmem_store.codec import Undecodable, decode, is_outage
+from fleetmem_store.domain.stored import Stored
+from fleetmem_store.extractions import caller_of
+from fleetmem_store.log import Log
+from fleetmem_store.port import Delivery
 
 logger = logging.getLogger(__name__)
 
@@ -31,26 +33,30 @@ class Worker:
 
     async def run(self) -> None:
         """One job at a time, so that a slow one holds up no other worker."""
-        subject = subjects.aggregate(Extraction.aggregate, ">")
-        consumer = Consumer(self.runtime.log.stream, "extraction", self._handle, batch=1, subject=subject)
-        await consumer.run(self.runtime.tracing)
+        runtime, pattern = self.runtime, subjects.aggregate(Extraction.aggregate, ">")
+        await runtime.store.all_tenants.consume(
+            "extraction", self._handle, runtime.tracing, batch=1, pattern=pattern
+        )
 
     async def _handle(self, batch: Sequence[Delivery]) -> None:
         for delivery in batch:
-            stored = decode(Extraction, delivery)
-            if stored.state.status == "pending":
-                present = await self.runtime.log.last(Extraction, delivery.subject)
-                if present and present.state.awaits(stored.state.attempt):
-                    await self._attempt(stored)
+            # It has been reported, and trying again in place would hold up every tenant's jobs.
+            with suppress(Undecodable):
+                stored = decode(Extraction, delivery)
+                if stored.state.status == "pending":
+                    log = self.runtime.store.log_for(stored.event.tenant)
+                    present = await log.last(Extraction, delivery.subject)
+                    if present and present.state.awaits(stored.state.attempt):
+                        await self._attempt(log, stored)
 
-    async def _attempt(self, stored: Stored[Extraction]) -> None:
-        client, job, tenant = self.runtime.client, stored.state, stored.event.tenant
-        retrieval = Retrieval(client, await caller_of(self.runtime.log, tenant, job), stored.event.requestid)
+    async def _attempt(self, log: Log, stored: Stored[Extraction]) -> None:
+        client, job, tenant = self.runtime.client, stored.state, log.tenant
+        retrieval = Retrieval(client, await caller_of(log, job), stored.event.requestid)
         attempt = Attempt(job, retrieval, self.extractor, self.health, self.settings)
         try:
             report = await attempt.run()
         except Exception as error:
-            if isinstance(error, FleetmemError) and error.code == "unavailable":
+            if is_outage(error):
                 raise
             # Tried again in place, it would hold this worker for good.
             logger.exception("A job failed", extra={"job": job.id})

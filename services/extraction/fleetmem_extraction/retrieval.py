@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 from nats.aio.client import Client
 
 from fleetmem_bus import rpc
+from fleetmem_contracts.backoff import pauses
 from fleetmem_contracts.callers import Caller
 from fleetmem_contracts.comparisons import Comparison, Resemblance
 from fleetmem_contracts.errors import FleetmemError
@@ -17,8 +18,6 @@ from fleetmem_extraction.domain.grounding import Fact
 
 _AT_ONCE = 8
 _SECONDS = 30
-_HOOK_PAUSES = (0.5, 1, 2, 4, 8, 15, 30)
-"""For a whole attempt. Hooks fail while redaction restarts; one that stays down leaves the turns withheld."""
 
 
 @dataclass(frozen=True)
@@ -26,7 +25,8 @@ class Retrieval:
     client: Client
     caller: Caller
     request_id: str
-    _pauses: Iterator[float] = field(default_factory=lambda: iter(_HOOK_PAUSES))
+    _pauses: Iterator[float] = field(default_factory=lambda: pauses(0.5, 30, attempts=7))
+    """For a whole attempt. Hooks fail while redaction restarts; one that stays down leaves the turns withheld."""
 
     async def memories(self, ids: Sequence[str]) -> list[MemoryWithHistory]:
         """Those in reach and neither forgotten nor revised, in order. One that is withheld has no content."""

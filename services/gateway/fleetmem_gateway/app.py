@@ -39,7 +39,7 @@ from fleetmem_gateway.tokens import Tokens
 from fleetmem_gateway.wakeups import WakeUpStream
 from fleetmem_runtime.listener import listening
 from fleetmem_runtime.operations import Handler, serving
-from fleetmem_runtime.runtime import Runtime
+from fleetmem_runtime.runtime import Runtime, in_background
 from fleetmem_runtime.settings import load
 
 _LAST_FLUSH_SECONDS = 3
@@ -76,7 +76,7 @@ async def serve(runtime: Runtime) -> AsyncIterator[None]:
         jobs.append(tokens.issuer.run())
     try:
         async with (
-            runtime.background(*jobs),
+            in_background(*jobs),
             serving(runtime, [Handler(CONSUMER_STATUS, partial(consumer_status, runtime.client))]),
             mcp.running(),
             listening(app, settings.host, settings.port, "FLEETMEM_HOST or FLEETMEM_PORT"),

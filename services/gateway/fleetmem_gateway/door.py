@@ -10,7 +10,6 @@ from typing import Any
 from opentelemetry.trace import SpanKind
 
 from fleetmem_bus import rpc
-from fleetmem_bus.keys import works
 from fleetmem_contracts.callers import Caller
 from fleetmem_contracts.credentials import Credential
 from fleetmem_contracts.errors import FleetmemError
@@ -24,6 +23,7 @@ from fleetmem_gateway.domain.retries import advised, is_repeatable
 from fleetmem_gateway.recorder import CALLS, Recorder, Visit, new_request_id
 from fleetmem_gateway.tokens import Tokens
 from fleetmem_runtime.runtime import Runtime
+from fleetmem_store.keys import works
 
 logger = logging.getLogger(__name__)
 
@@ -131,13 +131,13 @@ class Door:
             raise advised(error, safe=True) from None
 
     async def _identify(self, authorization: str) -> tuple[Caller, bool]:
-        """Whose key it is, and whether it still works. Never cached, so that a revocation holds at once."""
+        """Whose key it is, and whether it still works. Behind a new barrier, so a revocation holds at once."""
         scheme, _, token = authorization.partition(" ")
         if scheme.lower() == "bearer" and (credential := Credential.parse(token.strip())):
-            tenant, log = credential.tenant, self._runtime.log
+            tenant, log = credential.tenant, self._runtime.store.log_for(credential.tenant)
             stored = await log.last(Key, Key.subject(tenant, credential.key_id))
             if stored and hmac.compare_digest(stored.state.digest, credential.digest):
-                return stored.state.caller(tenant), await works(log, tenant, stored.state)
+                return stored.state.caller(tenant), await works(log, stored.state)
         elif scheme.lower() == "bearer" and self._tokens:
             return await self._tokens.caller(token.strip()), True
         raise FleetmemError("unauthenticated", "Send a valid key, as `Authorization: Bearer <key>`.")

@@ -4,22 +4,22 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any
 
-from fleetmem_bus.generations import ARMS
-from fleetmem_bus.streams import Stream
 from fleetmem_contracts.errors import FleetmemError
 from fleetmem_contracts.operations.indexes import INDEX_STATUS, REINDEX, IndexProgress, IndexReport, Reindex
 from fleetmem_contracts.operations.reading import Arm
 from fleetmem_index.ports import IndexUnavailable
-from fleetmem_indexing.keeper import Keeper
+from fleetmem_indexing.generation_manager import GenerationManager
 from fleetmem_runtime.indexes import Indexes
 from fleetmem_runtime.operations import Handler, Request
+from fleetmem_store.generations import ARMS
+from fleetmem_store.port import Records
 
 
 @dataclass(frozen=True)
 class Upkeep:
-    log: Stream
+    log: Records
     indexes: Indexes
-    keepers: Mapping[Arm, Keeper]
+    managers: Mapping[Arm, GenerationManager]
 
     def handlers(self) -> list[Handler[Any, Any]]:
         return [Handler(REINDEX, self._reindex), Handler(INDEX_STATUS, self._report)]
@@ -27,7 +27,7 @@ class Upkeep:
     async def _reindex(self, request: Request[Reindex]) -> IndexReport:
         for arm in request.arguments.indexes or ARMS:
             try:
-                await self.keepers[arm].rebuild()
+                await self.managers[arm].rebuild()
             except IndexUnavailable:
                 raise FleetmemError("unavailable", f"The {arm} index is out of reach.") from None
         return await self._report(request)

@@ -3,17 +3,20 @@
 import asyncio
 import logging
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from itertools import accumulate, pairwise
 
-from fleetmem_bus.consumers import Delivery
-from fleetmem_bus.generations import Generation
-from fleetmem_bus.log import decode
-from fleetmem_bus.memories import Loaded, Memories
 from fleetmem_contracts import subjects
 from fleetmem_contracts.events.memories import Memory
 from fleetmem_index.ports import Entry, IndexUnavailable, LexicalIndex, Removal, VectorIndex
 from fleetmem_runtime.indexes import Indexes
+from fleetmem_store.codec import Undecodable, decodable
+from fleetmem_store.domain.stored import Loaded
+from fleetmem_store.generations import Generation
+from fleetmem_store.memories import Memories
+from fleetmem_store.port import Delivery
+from fleetmem_store.store import Store
 from fleetmem_text.analysis import terms
 from fleetmem_text.embedding import EmbedderUnavailable
 
@@ -27,10 +30,31 @@ class _Document:
     is_new: bool
 
 
+async def _states(memories: Memories, events: Sequence[Delivery]) -> tuple[dict[str, Loaded], set[str]]:
+    """Of the memories that the events concern, and which are new. One that cannot be decoded is left as it is."""
+    states: dict[str, Loaded] = {}
+    changed: dict[str, None] = {}
+    for stored in filter(None, (decodable(Memory, event) for event in events)):
+        memory = stored.state
+        if memory.body and memory.status == "active":
+            states[memory.id] = await memories.settle(stored)
+        elif memory.status != "pending":
+            changed[memory.id] = None
+        if memory.superseded_by and stored.event.verb == "superseded":
+            # This event is what makes the successor count, even if a crash lost its confirmation.
+            changed[memory.superseded_by] = None
+    new = set(states)
+    await memories.prefetch(changed)
+    for identity in changed:
+        with suppress(Undecodable):
+            states[identity] = await memories.load(identity)
+    return states, new
+
+
 @dataclass(frozen=True)
 class Projection:
     indexes: Indexes
-    memories: Memories
+    store: Store
     generation: Generation
 
     async def apply(self, batch: Sequence[Delivery]) -> None:
@@ -55,29 +79,20 @@ class Projection:
             await index.remove(removals)
 
     async def _read(self, batch: Sequence[Delivery]) -> tuple[list[_Document], list[Removal]]:
-        recorded: dict[tuple[str, str], Loaded] = {}
-        changed: dict[tuple[str, str], None] = {}
+        by_tenant: dict[str, list[Delivery]] = {}
         for delivery in batch:
             aggregate, tenant = subjects.aggregate_of(delivery.subject)
-            if aggregate != Memory.aggregate:
-                continue
-            stored = decode(Memory, delivery)
-            memory = stored.state
-            if memory.body and memory.status == "active":
-                recorded[tenant, memory.id] = await self.memories.settle(stored)
-            elif memory.status != "pending":
-                changed[tenant, memory.id] = None
-            if memory.superseded_by and stored.event.verb == "superseded":
-                # This event is what makes the successor count, even if a crash lost its confirmation.
-                changed[tenant, memory.superseded_by] = None
-        present = await asyncio.gather(*(self.memories.load(*key) for key in changed))
+            if aggregate == Memory.aggregate:
+                by_tenant.setdefault(tenant, []).append(delivery)
         documents, removals = [], []
-        for key, loaded in (recorded | dict(zip(changed, present, strict=True))).items():
-            if loaded.memory and loaded.memory.body:
-                entry = self.indexes.vocabulary.entry(key[0], loaded.memory, loaded.seq)
-                documents.append(_Document(entry, loaded.memory.body.content, key in recorded))
-            elif loaded.memory:
-                removals.append(Removal(loaded.memory.id, loaded.seq))
+        for tenant, own in by_tenant.items():
+            states, new = await _states(Memories(self.store.log_for(tenant, own[-1].seq)), own)
+            for identity, loaded in states.items():
+                if loaded.memory and loaded.memory.body:
+                    entry = self.indexes.vocabulary.entry(tenant, loaded.memory, loaded.seq)
+                    documents.append(_Document(entry, loaded.memory.body.content, identity in new))
+                elif loaded.memory:
+                    removals.append(Removal(identity, loaded.seq))
         return documents, removals
 
     async def _put_terms(self, index: LexicalIndex, documents: list[_Document]) -> None:

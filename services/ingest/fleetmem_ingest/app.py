@@ -7,14 +7,14 @@ from fleetmem_ingest import handlers
 from fleetmem_ingest.erasure.eraser import Eraser
 from fleetmem_ingest.intake import taking_events
 from fleetmem_runtime.operations import handlers_in, serving
-from fleetmem_runtime.runtime import Runtime
+from fleetmem_runtime.runtime import Runtime, in_background
 
 
 @asynccontextmanager
 async def serve(runtime: Runtime) -> AsyncIterator[None]:
     performed = handlers_in(handlers, runtime)
     async with (
-        runtime.background(Eraser(runtime).run()),
+        in_background(Eraser(runtime.store).run(runtime.tracing)),
         serving(runtime, performed),
         taking_events(runtime, performed),
     ):

@@ -1,41 +1,56 @@
 """Many items in one call. Each is validated, screened and refused by itself."""
 
 from collections.abc import Awaitable, Callable, Sequence
-from typing import Any
+from typing import Any, TypeVar
 
 from fleetmem_contracts.errors import FleetmemError
 from fleetmem_contracts.operations.base import ArgumentsT, ResultT
-from fleetmem_contracts.operations.writing import Refused
+from fleetmem_contracts.operations.writing import Refused, Remember
+from fleetmem_ingest.writer import Writer
 from fleetmem_runtime.operations import Request
 from fleetmem_runtime.runtime import Runtime
 from fleetmem_runtime.screening import screen
+from fleetmem_store.codec import is_outage
+from fleetmem_store.keys import check_key
 
-_SHARING = 32
-"""So many items in a row are written by one reading of the tenant's rules and of their space."""
+ItemT = TypeVar("ItemT", bound=Remember)
+
+_PART = 64
+"""So many items are loaded together, behind a new barrier."""
 
 
 async def each_memory(
     runtime: Runtime,
     request: Request[Any],
-    kind: type[ArgumentsT],
+    kind: type[ItemT],
     items: Sequence[object],
-    store: Callable[[Runtime, Request[ArgumentsT]], Awaitable[ResultT]],
+    store: Callable[[Writer, ItemT], Awaitable[ResultT]],
+    writer_for: Callable[[Runtime, Request[ItemT]], Writer] = Writer,
 ) -> list[ResultT | Refused]:
+    """It stops, as `unauthenticated`, when the caller's key is revoked."""
     parsed = [_parsed(runtime, kind, item) for item in items]
     valid = [item for item in parsed if not isinstance(item, FleetmemError)]
     screened = iter(await screen(runtime.client, request.caller, valid, "memory"))
+    cleaned = [item if isinstance(item, FleetmemError) else next(screened) for item in parsed]
     results: list[ResultT | Refused] = []
-    for position, item in enumerate(parsed):
-        if position % _SHARING == 0:
-            shared: dict[str, Any] = {}
-        clean = item if isinstance(item, FleetmemError) else next(screened)
-        if isinstance(clean, FleetmemError):
-            results.append(Refused(error=clean.problem))
-        else:
-            one = Request(
-                request.caller, request.id, clean.arguments, clean.redactions, clean.quarantine, shared
+    for start in range(0, len(cleaned), _PART):
+        part = [
+            each
+            if isinstance(each, FleetmemError)
+            else (writer_for(runtime, request.screened(each)), each.arguments)
+            for each in cleaned[start : start + _PART]
+        ]
+        request.log.refresh()
+        await request.log.prefetch(
+            [name for each in part if isinstance(each, tuple) for name in each[0].subjects(each[1])]
+        )
+        for each in part:
+            # A published event was acknowledged when it was queued, and a revocation does not undo that.
+            if request.caller.origin != "published":
+                await check_key(request.log, request.caller)
+            results.append(
+                await or_refused(store(*each)) if isinstance(each, tuple) else Refused(error=each.problem)
             )
-            results.append(await or_refused(store(runtime, one)))
     return results
 
 
@@ -44,7 +59,7 @@ async def or_refused(work: Awaitable[ResultT]) -> ResultT | Refused:
     try:
         return await work
     except FleetmemError as error:
-        if error.code == "unavailable":
+        if is_outage(error):
             raise
         return Refused(error=error.problem)
 

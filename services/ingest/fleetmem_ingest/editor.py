@@ -1,38 +1,40 @@
 """Changes memories that exist, for one request."""
 
-import asyncio
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
+from functools import partial
 from typing import Any
 
-from fleetmem_bus.memories import Loaded, Memories
+from fleetmem_contracts.events.branches import Shadow
 from fleetmem_contracts.events.memories import Link, Memory, Status
-from fleetmem_ingest.claims import Claimant
-from fleetmem_ingest.domain import branches, links, memories
+from fleetmem_ingest.branch_overrides import InheritingBranch, branch_meant
+from fleetmem_ingest.domain import branches, links, memories, trust
 from fleetmem_ingest.domain.changes import Change
-from fleetmem_ingest.journal import Journal, now, retrying
-from fleetmem_ingest.shadows import Shadows
+from fleetmem_ingest.domain.idempotency import RequestKey
+from fleetmem_ingest.domain.plans import Append, DecideMemory, Plan, Step, amend_memory
+from fleetmem_ingest.executor import Executor
+from fleetmem_ingest.idempotency import earlier_claim
 from fleetmem_runtime.operations import Request
-from fleetmem_runtime.reach import Reach, unknown_memory
 from fleetmem_runtime.runtime import Runtime
-from fleetmem_runtime.standing import Standing, Standings
-
-Decide = Callable[[Memory], Change[Memory] | None]
+from fleetmem_store.domain.stored import Loaded
+from fleetmem_store.memories import Memories
+from fleetmem_store.reach import unknown_memory
 
 
 class Editor:
-    def __init__(self, runtime: Runtime, request: Request[Any]) -> None:
+    def __init__(self, runtime: Runtime, request: Request[Any], key: RequestKey | None = None) -> None:
+        """`key`: in place of the one in the request's arguments."""
         self._runtime = runtime
         self._request = request
         self.caller = request.caller
-        self.memories = Memories(runtime.log)
-        self.journal = Journal.of(runtime.log, request)
-        self.reach = Reach(runtime, request.caller)
-        self.shadows = Shadows(self.journal, self.reach, request.caller)
-        self.claimant = Claimant.of(self.journal, runtime.hasher, request.caller, request.arguments)
+        self.log = request.log
+        self.reach = request.reach
+        self.memories = Memories(request.log)
+        self.executor = Executor.of(request)
+        self.key = key or RequestKey.of(runtime.hasher, request.caller, request.arguments)
 
     async def find(self, identity: str, *, judging: bool = False) -> Memory:
         """A memory in the caller's reach. To judge it takes write access, or a reviewer, who reaches the tenant."""
-        memory = (await self._load(identity)).memory
+        memory = (await self.memories.load(identity)).memory
         if memory and judging and self.caller.has("reviewer"):
             return memory
         if memory is None or not await self.reach.includes(memory.space):
@@ -41,63 +43,75 @@ class Editor:
             await self.reach.space(memory.space.name, writing=True)
         return memory
 
-    async def standing(self, memory: Memory) -> Standing:
-        return await Standings(self._runtime, self.caller.tenant).of(memory)
-
     async def status(self, memory: Memory) -> Status:
-        return await self.memories.status(self.caller.tenant, memory, now())
+        return await self.memories.status(memory, self.log.now())
 
     async def retract(self, memory: Memory, reason: str | None, branch: str | None) -> Memory:
         """In a branch that inherits it, it is only hidden there."""
-        if heir := await self.shadows.heir(memory, branch):
-            await self.shadows.change(heir, memory.id, branches.hide)
+        if inheriting := await branch_meant(self.reach, memory, branch):
+            await self.override(inheriting, memory.id, branches.hide)
             return memory.replace(status="retracted")
         await self.find(memory.id, judging=True)
         return await self.change(memory.id, lambda it: memories.retract(it, self.caller, reason))
 
+    async def reject(self, identity: str, reason: str | None, *, whole_tenant: bool = False) -> Memory:
+        return await self.change(
+            identity,
+            lambda it: trust.reject(it, self.caller, reason),
+            partial(trust.refusing, self.log.hasher, self.log.tenant, whole_tenant=whole_tenant),
+        )
+
+    async def override(
+        self,
+        branch: InheritingBranch,
+        memory: str,
+        decide: Callable[[Shadow | None, str], Change[Shadow] | None],
+    ) -> None:
+        subject = Shadow.subject(self.log.tenant, branch.fork, memory)
+        await self.executor.changes(Shadow, subject, lambda present: decide(present, memory))
+
     async def link(self, link: Link) -> None:
-        for end in (link.target, link.source):
-            await self.change(end, lambda it: links.add(it, link), claiming=False)
+        """It counts only once both ends hold it."""
+        add = partial(links.add, link=link)
+        await self.executor.perform(amend_memory(link.target, add), amend_memory(link.source, add))
 
     async def is_first_try(self, memory: Memory) -> bool:
         """For a change made elsewhere. False for a retry that comes after the text was written again."""
 
-        async def attempt() -> bool:
-            if claim := await self.claimant.earlier():
-                return memory.body_seq <= claim.at
-            await self.claimant.claim(memory.body_seq, writes=True)
-            return True
+        async def planner() -> Plan[bool]:
+            claim = await earlier_claim(self.log, self.key)
+            steps = self.key.claiming(claim, memory.body_seq, writes=True)
+            return Plan(claim is None or memory.body_seq <= claim.at, steps)
 
-        return await retrying(attempt)
+        return await self.executor.run(planner)
 
-    async def change(self, identity: str, decide: Decide, *, claiming: bool = True) -> Memory:
-        """Changes a memory that `find` gave, and returns its resulting state."""
-        claimant = self.claimant if claiming else Claimant(self.journal)
+    async def change(
+        self, identity: str, decide: DecideMemory, then: Callable[[Memory], Sequence[Step]] = lambda _: ()
+    ) -> Memory:
+        """Changes a memory that `find` gave, and returns its resulting state. `then`: the steps that follow from it."""
 
-        async def attempt() -> Memory:
-            loaded, claim = await asyncio.gather(self._load(identity), claimant.earlier())
-            if loaded.memory is None:
+        async def planner() -> Plan[Memory]:
+            loaded, claim = await self.memories.load(identity), await earlier_claim(self.log, self.key)
+            if (memory := loaded.memory) is None:
                 raise unknown_memory()
-            if claim and (not claim.writes or await self._was_made(loaded, claim.at, decide)):
-                return loaded.memory
-            change = decide(loaded.memory)
-            if claim is None:
-                await claimant.claim(loaded.seq, change is not None)
-            if change is None:
-                return loaded.memory
-            await self.journal.append(Memory.subject(self.caller.tenant, identity), change, loaded.seq)
-            return change.state
+            is_done = claim is not None and (
+                not claim.writes or await self._was_made(loaded, claim.at, decide)
+            )
+            change = None if is_done else decide(memory)
+            steps = self.key.claiming(claim, loaded.seq, writes=change is not None)
+            if change:
+                steps.append(Append(Memory.subject(self.log.tenant, identity), change, loaded.seq))
+                memory = change.state
+            return Plan(memory, [*steps, *then(memory)])
 
-        return await retrying(attempt)
+        return await self.executor.run(planner)
 
-    async def _was_made(self, loaded: Loaded, at: int, decide: Decide) -> bool:
+    async def _was_made(self, loaded: Loaded, at: int, decide: DecideMemory) -> bool:
         """Whether the change that was claimed at `at` is among the events since. It may have been undone."""
-        async for stored in self._runtime.log.back_from(loaded.stored):
+        async for stored in self.log.back_from(loaded.stored):
             if stored.seq <= at:
                 break
-            if stored.state.status == "erased" or decide(stored.state) is None:
+            memory = stored.state
+            if memory.status == "erased" or (memory.status != "pending" and decide(memory) is None):
                 return True
         return False
-
-    async def _load(self, identity: str) -> Loaded:
-        return await self.memories.load(self.caller.tenant, identity)

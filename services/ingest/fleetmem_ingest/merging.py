@@ -5,8 +5,6 @@ from contextlib import aclosing
 from dataclasses import dataclass
 from functools import partial
 
-from fleetmem_bus.log import decode
-from fleetmem_bus.scan import scan
 from fleetmem_contracts import subjects
 from fleetmem_contracts.errors import FleetmemError
 from fleetmem_contracts.events.branches import Branch, Shadow
@@ -16,10 +14,10 @@ from fleetmem_contracts.ids import memory_id, space_of
 from fleetmem_contracts.operations.branches import Merged, Unmerged
 from fleetmem_ingest.domain import branches
 from fleetmem_ingest.writer import Writer
-from fleetmem_runtime.runtime import Runtime
-from fleetmem_runtime.standing import Standings
+from fleetmem_store.codec import decode, is_outage
+from fleetmem_store.effective_trust import effective_trust
 
-Step = Callable[[], Awaitable[bool | None]]
+Merging = Callable[[], Awaitable[bool | None]]
 """Returns whether it changed the parent, or None where a later event has made it moot."""
 
 
@@ -27,7 +25,6 @@ Step = Callable[[], Awaitable[bool | None]]
 class Merge:
     """Each step first looks whether the parent has had it since, so a merge can be run again from anywhere."""
 
-    runtime: Runtime
     writer: Writer
     space: Space
     branch: Branch
@@ -44,7 +41,7 @@ class Merge:
                 try:
                     changed = await step()
                 except FleetmemError as error:
-                    if error.code == "unavailable":
+                    if is_outage(error):
                         raise
                     result.conflicts.append(Unmerged(id=identity, error=error.problem))
                 else:
@@ -52,15 +49,15 @@ class Merge:
                     result.unchanged += changed is False
         return result
 
-    async def _steps(self, after: int) -> AsyncGenerator[tuple[int, str, Step]]:
-        stream, tenant = self.runtime.log.stream, self.writer.caller.tenant
-        head, hidings = await stream.head(), []
-        async for record in scan(stream, Shadow.subject(tenant, self.branch.fork, "*"), after, head):
+    async def _steps(self, after: int) -> AsyncGenerator[tuple[int, str, Merging]]:
+        log, tenant = self.writer.log, self.writer.caller.tenant
+        head, hidings = await log.barrier(), []
+        async for record in log.scan(Shadow.subject(tenant, self.branch.fork, "*"), after, head):
             if (shadow := decode(Shadow, record).state).hidden:
                 hidings.append((record.seq, shadow.memory, partial(self._forget, shadow.memory, record.seq)))
         hidings.reverse()
         async with aclosing(
-            scan(stream, subjects.aggregate("memory", tenant, self.space.id, "*"), after, head)
+            log.scan(subjects.aggregate("memory", tenant, self.space.id, "*"), after, head)
         ) as all_:
             async for record in all_:
                 while hidings and hidings[-1][0] < record.seq:
@@ -74,23 +71,15 @@ class Merge:
             yield hidings.pop()
 
     async def _copy(self, identity: str, seq: int) -> bool | None:
-        standings = Standings(self.runtime, self.writer.caller.tenant)
-        memory = (await standings.load(identity)).memory
+        memory = (await self.writer.memories.load(identity)).memory
         if memory is None or memory.body_seq != seq or memory.is_forgotten:
             return None
-        if (await standings.of(memory)).withheld:
+        if (await effective_trust(self.writer.log, memory)).withheld:
             raise FleetmemError("conflict", "It is withheld. Merge again once a reviewer has released it.")
         copy = self._id_of_copy(memory)
-        loaded = await standings.load(copy)
-        there = loaded.memory
         old = await self._counterpart(memory.supersedes) if memory.supersedes else None
-        # Once copied, it is the parent's own: a second merge does not undo what was done to it there.
-        is_new = there is None or (there.body_seq < seq and there.recorded_at < memory.recorded_at)
-        if there and loaded.seq > seq and (there.is_forgotten or there.superseded_by):
-            # The parent had the same text of its own, and has since given it up.
-            is_new = False
         stored = False
-        if is_new:
+        if branches.is_news_to_parent(memory, await self.writer.memories.load(copy)):
             draft = branches.merged(memory, copy, self.parent, old.id if old else None)
             stored = await self.writer.store(draft, old)
         await self._link(memory, copy)
@@ -114,7 +103,7 @@ class Merge:
 
     async def _forget(self, identity: str, seq: int) -> bool | None:
         subject = Shadow.subject(self.writer.caller.tenant, self.branch.fork, identity)
-        last = await self.runtime.log.last(Shadow, subject)
+        last = await self.writer.log.last(Shadow, subject)
         return (
             await self._retract(await self._counterpart(identity), seq) if last and last.seq == seq else None
         )
@@ -131,8 +120,8 @@ class Merge:
     async def _retract(self, memory: Memory | None, seq: int) -> bool:
         if memory is None or memory.is_forgotten:
             return False
-        loaded = await self.writer.memories.load(self.writer.caller.tenant, memory.id)
-        async for stored in self.runtime.log.back_from(loaded.stored):
+        loaded = await self.writer.memories.load(memory.id)
+        async for stored in self.writer.log.back_from(loaded.stored):
             if stored.seq < seq:
                 break
             if stored.event.verb in ("restored", "recorded"):
@@ -142,12 +131,12 @@ class Merge:
 
     async def _counterpart(self, identity: str) -> Memory | None:
         """What stands for a memory in the parent: itself if it is from elsewhere, or its copy."""
-        memories, tenant = self.writer.memories, self.writer.caller.tenant
-        memory = (await memories.load(tenant, identity)).memory
+        memories = self.writer.memories
+        memory = (await memories.load(identity)).memory
         if memory and space_of(identity) == self.space.id:
-            return (await memories.load(tenant, self._id_of_copy(memory))).memory if memory.body else None
+            return (await memories.load(self._id_of_copy(memory))).memory if memory.body else None
         return memory if memory and await self.writer.reach.includes(memory.space) else None
 
     def _id_of_copy(self, memory: Memory) -> str:
         body, turn = memory.text, memory.id if memory.kind == "message" else ""
-        return memory_id(self.runtime.hasher, self.parent.id, memory.kind, body.about, body.content, turn)
+        return memory_id(self.writer.log.hasher, self.parent.id, memory.kind, body.about, body.content, turn)

@@ -1,38 +1,29 @@
-"""Writes memories, for one request. Whatever stores or changes a memory does it through here."""
+"""Stores memories, for one request: loads what `domain/recording.py` decides on, and runs its plan."""
 
 import asyncio
 import secrets
-from dataclasses import dataclass
-from functools import partial
+from dataclasses import replace
 
-from fleetmem_bus.rules import Rulebook, rulebook
-from fleetmem_contracts.errors import FleetmemError
 from fleetmem_contracts.events.memories import Memory
 from fleetmem_contracts.events.rooms import Room
 from fleetmem_contracts.events.spaces import Space
 from fleetmem_contracts.ids import memory_id
 from fleetmem_contracts.operations.writing import Remember, Remembered
-from fleetmem_ingest.comparisons import near_matches
-from fleetmem_ingest.domain import branches, drafts, memories
-from fleetmem_ingest.domain.changes import Change
-from fleetmem_ingest.editor import Decide, Editor
-from fleetmem_ingest.journal import now, retrying
-from fleetmem_ingest.rejections import refuse_if_rejected, resembles_rejected
-from fleetmem_ingest.shadows import Heir
-
-
-@dataclass(frozen=True, slots=True)
-class _Write:
-    """A memory to record, with the memory that it supersedes."""
-
-    draft: Memory
-    old: Memory | None
-    reason: str | None
-    heir: Heir | None
-    """The branch that inherits `old`, and in which alone it is superseded."""
+from fleetmem_ingest.branch_overrides import branch_meant, inheriting
+from fleetmem_ingest.comparisons import compare, near_matches
+from fleetmem_ingest.domain import drafts, memories, recording
+from fleetmem_ingest.domain.plans import Plan
+from fleetmem_ingest.domain.recording import Found, Recorded, Write
+from fleetmem_ingest.editor import Editor
+from fleetmem_ingest.idempotency import earlier_claim
+from fleetmem_store.domain.stored import ABSENT
+from fleetmem_store.effective_trust import effective_trust
+from fleetmem_store.rules import rulebook
 
 
 class Writer(Editor):
+    _has_guessed = False
+
     async def remember(
         self,
         given: Remember,
@@ -41,7 +32,24 @@ class Writer(Editor):
         similar: float | None = None,
         into: Space | None = None,
     ) -> Remembered:
-        """`similar`: also look for near matches meanwhile, and wait this many seconds longer for them.
+        """`similar`: also look for near matches meanwhile, and wait this many seconds longer for them."""
+        write = await self.prepare(given, reason, into=into)
+        looking = None
+        if similar is not None and given.near and not given.supersedes and given.kind != "message":
+            looking = asyncio.create_task(near_matches(self._runtime, self.reach, write.draft))
+        try:
+            result = self.answer(given, write, await self.executor.run(lambda: self.plan(write)))
+            if looking and result.status == "stored":
+                await asyncio.wait([looking], timeout=similar)
+        finally:
+            is_late = looking is None or looking.cancel()
+        result.similar = looking.result() if looking and not is_late else None
+        return result
+
+    async def prepare(
+        self, given: Remember, reason: str | None = None, *, into: Space | None = None
+    ) -> Write:
+        """Checks that the caller may write it.
 
         `into`: an annex, which no name leads to. Whoever passes it has checked that the caller may write there.
         """
@@ -49,155 +57,108 @@ class Writer(Editor):
         if old:
             memories.check_revisable(old)
         name = given.space
-        if old and not name and not await self.shadows.heir(old, None):
+        if old and not name and not await branch_meant(self.reach, old, None):
             name = old.space.name
         space = into or await self.reach.space(name, writing=True)
-        identity = self.identity(given, space)
-        draft = drafts.doubted(
-            drafts.draft(identity, space, self.caller, given, now()), self._request.quarantine
-        )
-        await asyncio.gather(*map(self.find, set(draft.sources) - set(old.sources if old else ())))
-        looking = None
-        if similar is not None and not old and given.kind != "message":
-            looking = asyncio.create_task(near_matches(self._runtime, self.caller, draft))
-        try:
-            memory, stored, book = await self._store(draft, old, reason)
-            if looking and stored:
-                await asyncio.wait([looking], timeout=similar)
-        finally:
-            is_late = looking is None or looking.cancel()
+        draft = drafts.draft(self.identity(given, space), space, self.caller, given, self.log.now())
+        if sources := set(draft.sources) - set(old.sources if old else ()):
+            await self.memories.prefetch(sources)
+            for source in sources:
+                await self.find(source)
+        return await self._write(drafts.doubted(draft, self._request.quarantine), old, reason)
+
+    async def plan(self, write: Write) -> Plan[Recorded]:
+        """For `Executor.run`. A handler may add steps of its own."""
+        hasher, found = self.log.hasher, await self._load(write)
+        plan = recording.plan(hasher, write, found)
+        # This raises `unavailable` where it cannot be told, so that nothing slips by.
+        if (
+            plan.result.is_new
+            and found.book.rejections_in(write.draft.space.scope)
+            and await compare(self._runtime, self.reach, write.draft, "rejected_like")
+        ):
+            return recording.plan(hasher, write, replace(found, like_rejected=True))
+        return plan
+
+    def answer(self, given: Remember, write: Write, recorded: Recorded) -> Remembered:
+        memory, is_new = recorded.memory, self._is_new(recorded)
         return Remembered(
-            id=identity,
-            status="stored" if stored else "duplicate",
-            trust="quarantined" if book.holds(memory) else memory.trust,
+            id=memory.id,
+            status="stored" if is_new else "duplicate",
+            trust=recorded.trust,
             redactions=self._request.redactions,
-            ignored=[] if stored else drafts.ignored(given, draft, memory),
-            similar=looking.result() if looking and not is_late else None,
+            ignored=[] if is_new else drafts.ignored(given, write.draft, memory),
         )
 
     async def store(self, draft: Memory, old: Memory | None) -> bool:
         """For a copy of what is stored, and so screened, already. Returns whether it was new."""
-        return (await self._store(draft, old, None))[1]
+        write = await self._write(draft, old, None)
+        return self._is_new(await self.executor.run(lambda: self.plan(write)))
+
+    async def open(self, space: Space) -> None:
+        async def planner() -> Plan[None]:
+            return Plan(None, recording.opening(self.log.tenant, space, await self._home(space)))
+
+        await self.executor.run(planner)
 
     def identity(self, given: Remember, space: Space) -> str:
         """The id that `remember` gives it. A turn without an idempotency key gets a new one each time."""
-        return memory_id(
-            self._runtime.hasher, space.id, given.kind, given.about, given.content, self._turn(given, space)
-        )
+        turn = ""
+        # Turns are not told apart by their text, nor is anything in an annex.
+        if given.kind == "message" or space.annex:
+            turn = given.supersedes or self.key.subject or secrets.token_hex(16)
+        return memory_id(self.log.hasher, space.id, given.kind, given.about, given.content, turn)
 
-    async def _store(
-        self, draft: Memory, old: Memory | None, reason: str | None
-    ) -> tuple[Memory, bool, Rulebook]:
-        heir = await self.shadows.heir_in(draft.space, old) if old else None
-        if old and not heir:
+    def subjects(self, given: Remember) -> list[str]:
+        """Those that storing it will read, so that a batch can load them together."""
+        if self.key.subject is None and given.kind == "message":
+            return []
+        target = Memory.subject(self.log.tenant, self.identity(given, self.reach.named(given.space)))
+        return [target, self.key.subject] if self.key.subject else [target]
+
+    def _is_new(self, recorded: Recorded) -> bool:
+        """Also where a plan went stale after this request had stored it."""
+        return recorded.is_new or self.executor.has_appended(recorded.memory.body_seq)
+
+    async def _write(self, draft: Memory, old: Memory | None, reason: str | None) -> Write:
+        branch = await inheriting(self.reach, draft.space, old) if old else None
+        if old and not branch:
             await self.reach.space(old.space.name, writing=True)
             memories.check_same_readers(old, draft)
-        return await retrying(partial(self._record, _Write(draft, old, reason, heir)))
+        return Write(self.caller, draft, self.key, reason, branch.fork if branch else None)
 
-    async def _record(self, write: _Write) -> tuple[Memory, bool, Rulebook]:
-        runtime, draft = self._runtime, write.draft
-        loaded, claim, (book, needs_review) = await asyncio.gather(
-            self._load(draft.id), self.claimant.earlier(), self._setting(draft.space)
+    async def _load(self, write: Write) -> Found:
+        log, draft = self.log, write.draft
+        book, claim = await rulebook(log), await earlier_claim(log, write.key)
+        rejections = book.rejections_of(log.hasher, draft)
+        is_plain = not (
+            write.key.subject or draft.supersedes or draft.sources or book.rejections_in(draft.space.scope)
         )
-        present = loaded.memory
-        if present and claim and (not claim.writes or present.body_seq > claim.at):
-            if present.supersedes:
-                await self._confirm(present)
-            return present, False, book
-        await refuse_if_rejected(runtime, book, draft)
-        if present and write.old and write.old.superseded_by == draft.id:
-            # This very revision was made before. What has become of the successor since then stands.
-            await self._confirm(present)
-            return present, False, book
-        if write.old and not write.heir:
-            # Refuse now what the commit would refuse, so that only a lost race leaves an orphan.
-            self._superseding(write)(write.old)
-        draft = drafts.doubted(draft, "room" if needs_review else None)
-        draft = drafts.doubted(draft, "reviewer" if book.doubts(runtime.hasher, draft) else None)
-        before = present
-        if present and present.sources and not present.is_forgotten and (await self.standing(present)).gone:
-            # It went with a source. As a duplicate, this write would be acknowledged and never served.
-            before = present.replace(status="retracted")
-        change = memories.record(before, loaded.stored.seq if loaded.stored else 0, draft)
-        if claim is None:
-            await self.claimant.claim(loaded.seq, change is not None or write.old is not None)
-        memory = await self._append(change.state, loaded.seq, book) if change else present
-        assert memory is not None
-        if write.old:
-            if write.heir:
-                await self.shadows.change(
-                    write.heir, write.old.id, partial(branches.supersede, successor=draft.id)
-                )
-            else:
-                await self.change(write.old.id, self._superseding(write), claiming=False)
-            await self._confirm(memory)
-        return memory, change is not None, book
-
-    async def _setting(self, space: Space) -> tuple[Rulebook, bool]:
-        """The rules in force, and whether what is written in the space waits for review."""
-        shared: dict[str, tuple[Rulebook, bool]] = (
-            {} if self._request.shared is None else self._request.shared
-        )
-        if space.id not in shared:
-            shared[space.id] = await asyncio.gather(
-                rulebook(self._runtime.log, self.caller.tenant), self.open(space)
-            )
-        return shared[space.id]
-
-    async def _append(self, memory: Memory, expected: int, book: Rulebook) -> Memory:
-        if await resembles_rejected(self._runtime, self.caller, book, memory):
-            memory = drafts.doubted(memory, "like_rejected")
-        await asyncio.gather(*(self._derive(source, memory) for source in memory.sources))
-        change = Change("recorded", memory.replace(status="pending") if memory.supersedes else memory)
-        # A merged copy keeps its original's `recorded_at`, but becomes known here only now.
-        time = now() if memory.sources else memory.recorded_at
-        seq = await self.journal.append(Memory.subject(self.caller.tenant, memory.id), change, expected, time)
-        return memory.replace(body_seq=seq)
-
-    async def _derive(self, source: str, memory: Memory) -> None:
-        """The edge goes first. So either an erasure of the source finds the edge, or this finds the erasure."""
-        await self.journal.note_derivation(self.caller.tenant, source, memory)
-        present = (await self._load(source)).memory
-        if present is None or present.takes_along(memory):
-            raise FleetmemError(
-                "conflict", f"sources: {source} was forgotten, so nothing is derived from it."
-            )
-
-    def _superseding(self, write: _Write) -> Decide:
-        draft = write.draft
-        return lambda old: memories.supersede(old, self.caller, draft.id, draft.valid_from, write.reason)
-
-    async def _confirm(self, successor: Memory) -> None:
-        """Once its predecessor names it, a successor is made to stand alone."""
-        confirmed = Change("confirmed", successor)
-        await self.journal.change(
-            Memory,
-            Memory.subject(self.caller.tenant, successor.id),
-            lambda last: confirmed if last and last.status == "pending" else None,
+        if is_plain and not self._has_guessed and not await log.holds(Memory.subject(log.tenant, draft.id)):
+            # Most text is new, and the append is conditional, so a wrong guess only costs a second attempt.
+            target, self._has_guessed = ABSENT, True
+        else:
+            target = await self.memories.load(draft.id)
+        present = target.memory
+        is_derived = present is not None and bool(present.sources) and not present.is_forgotten
+        return Found(
+            now=log.now(),
+            target=target,
+            old=(await self.memories.load(draft.supersedes)).memory if draft.supersedes else None,
+            claim=claim,
+            book=book,
+            home=await self._home(draft.space),
+            went_with_source=bool(
+                present and is_derived and (await effective_trust(log, present, book)).gone
+            ),
+            rejected=(await self.memories.load(rejections[0].memory or "")).memory if rejections else None,
         )
 
-    async def open(self, space: Space) -> bool:
-        """Makes sure that it exists. Returns whether what is written there waits for review."""
-        tenant = self.caller.tenant
-        if space.annex:
-            room = space.annex.room and await self._runtime.log.last(
-                Room, Room.subject(tenant, space.annex.room)
-            )
-            return bool(room and room.state.review)
-        if space.owner is None:
-            return (
-                await self.journal.ensure(
-                    Room.subject(tenant, space.id), Change("created", Room(space=space))
-                )
-            ).review
-        opened = Change("opened", space)
-        await self.journal.change(
-            Space, space.subject(tenant), lambda last: None if last and last.name else opened
+    async def _home(self, space: Space) -> Room | Space | None:
+        if space.owner is not None:
+            own = await self.log.last(Space, space.subject(self.log.tenant))
+            return own.state if own else None
+        room = (
+            await self.log.last(Room, Room.subject(self.log.tenant, space.scope)) if space.room_name else None
         )
-        return False
-
-    def _turn(self, given: Remember, space: Space) -> str:
-        """Turns are not told apart by their text, nor is anything in an annex."""
-        if given.kind != "message" and not space.annex:
-            return ""
-        return given.supersedes or self.claimant.subject or secrets.token_hex(16)
+        return room.state if room else None

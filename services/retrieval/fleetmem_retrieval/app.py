@@ -5,30 +5,28 @@ from contextlib import asynccontextmanager
 
 from fleetmem_bus import rpc
 from fleetmem_retrieval import handlers
-from fleetmem_retrieval.arms import IndexReader
 from fleetmem_retrieval.comparisons import Comparisons
 from fleetmem_retrieval.context import Context
+from fleetmem_retrieval.index_reader import IndexReader
 from fleetmem_retrieval.settings import RetrievalSettings
-from fleetmem_retrieval.usefulness import RatingsCache
 from fleetmem_runtime.indexes import shared_indexes
 from fleetmem_runtime.operations import handlers_in, serving
-from fleetmem_runtime.runtime import Runtime
+from fleetmem_runtime.runtime import Runtime, in_background
 from fleetmem_runtime.settings import load
 
 
 @asynccontextmanager
 async def serve(runtime: Runtime) -> AsyncIterator[None]:
-    settings, indexes, log = load(RetrievalSettings), await shared_indexes(runtime), runtime.log.stream
+    settings, indexes, log = load(RetrievalSettings), await shared_indexes(runtime), runtime.store.all_tenants
     context = Context(
         runtime,
         settings,
         indexes,
         IndexReader(log, indexes, "keyword", settings),
         IndexReader(log, indexes, "vector", settings),
-        RatingsCache(runtime.log),
     )
     async with (
-        runtime.background(context.lexical.run(), context.vector.run()),
+        in_background(context.lexical.run(), context.vector.run()),
         rpc.answering(runtime.client, runtime.tracing, runtime.service, Comparisons(context).responders()),
         serving(runtime, handlers_in(handlers, context)),
     ):

@@ -1,21 +1,21 @@
 """What ingest asks while it writes. The answers are ids, so no text leaves."""
 
-import asyncio
-
 from cachetools import LRUCache
 
-from fleetmem_bus.memories import Memories
 from fleetmem_bus.rpc import Responder
-from fleetmem_bus.rules import rulebook
 from fleetmem_contracts.comparisons import Comparison, Resemblance
 from fleetmem_contracts.errors import FleetmemError
 from fleetmem_contracts.operations.reading import Filters
 from fleetmem_index.ports import Vectors
-from fleetmem_retrieval.arms import StageFailed, staged
 from fleetmem_retrieval.context import Context
 from fleetmem_retrieval.domain.filters import index_filter
 from fleetmem_retrieval.domain.likeness import is_correction, is_worth_loading, may_replace, paraphrase_cosine
 from fleetmem_retrieval.gate import Gate
+from fleetmem_retrieval.index_reader import StageFailed, staged
+from fleetmem_store.log import Log
+from fleetmem_store.memories import Memories
+from fleetmem_store.reach import Reach
+from fleetmem_store.rules import rulebook
 from fleetmem_text.analysis import query_terms
 
 _VECTORS_KEPT = 20_000
@@ -26,7 +26,6 @@ _SECONDS = 6
 class Comparisons:
     def __init__(self, context: Context) -> None:
         self._context = context
-        self._memories = Memories(context.runtime.log)
         self._vectors: LRUCache[str, Vectors | None] = LRUCache(_VECTORS_KEPT)
 
     def responders(self) -> dict[str, Responder]:
@@ -46,7 +45,10 @@ class Comparisons:
     async def near_matches(self, data: bytes) -> Resemblance:
         """By keyword, from the index as it stands."""
         asked, context = Comparison.model_validate_json(data), self._context
-        gate, filters = Gate(context.runtime, asked.caller), Filters(about=asked.about)
+        gate, filters = (
+            Gate(Reach(self._log(asked), asked.caller, context.runtime.limits)),
+            Filters(about=asked.about),
+        )
         vocabulary, terms = context.indexes.vocabulary, query_terms(asked.text)
         where = index_filter(vocabulary, asked.caller.tenant, [asked.space], filters, "active", gate.now)
         try:
@@ -58,24 +60,25 @@ class Comparisons:
         likely = (
             each for each in matches if each.id != asked.id and is_worth_loading(len(each.terms), len(terms))
         )
-        others = (gate.admit(match.id, filters, "active") for match in likely)
-        found = [judged.memory for judged in await asyncio.gather(*others) if judged]
+        others = await gate.admit_all([match.id for match in likely], filters, "active")
+        found = [judged.memory for judged in others if judged]
         near = [
             each.id for each in found if each.kind != "message" and may_replace(set(terms), each.text.content)
         ]
         return Resemblance(memories=near[:_NEAR_MATCHES])
 
     async def _paraphrased(self, asked: Comparison) -> list[str]:
-        book = await rulebook(self._context.runtime.log, asked.caller.tenant)
+        log = self._log(asked)
+        book = await rulebook(log)
         vector = await self._embed(asked.text)
         least = paraphrase_cosine(self._context.indexes.embedder.unrelated_below)
         found = []
         for identity in {rule.memory for rule in book.rejections_in(asked.space) if rule.memory}:
             if identity not in self._vectors:
-                text = await self._text(asked.caller.tenant, identity)
+                text = await _text(log, identity)
                 self._vectors[identity] = None if text is None else await self._embed(text)
             if (theirs := self._vectors.get(identity)) is not None and float(vector @ theirs) >= least:
-                text = await self._text(asked.caller.tenant, identity)
+                text = await _text(log, identity)
                 if text is not None and not is_correction(asked.text, text):
                     found.append(identity)
         return found
@@ -84,6 +87,10 @@ class Comparisons:
         """As a query, which never waits behind a bulk load."""
         return await self._context.indexes.embedder.embed_query(text)
 
-    async def _text(self, tenant: str, identity: str) -> str | None:
-        memory = (await self._memories.load(tenant, identity)).memory
-        return memory.wording if memory and memory.body else None
+    def _log(self, asked: Comparison) -> Log:
+        return self._context.runtime.store.log_for(asked.caller.tenant, asked.barrier)
+
+
+async def _text(log: Log, identity: str) -> str | None:
+    memory = (await Memories(log).load(identity)).memory
+    return memory.wording if memory and memory.body else None

@@ -3,9 +3,8 @@
 from dataclasses import dataclass
 
 from fleetmem_index.ports import LexicalIndex, VectorIndex
-from fleetmem_retrieval.arms import IndexReader
+from fleetmem_retrieval.index_reader import IndexReader
 from fleetmem_retrieval.settings import RetrievalSettings
-from fleetmem_retrieval.usefulness import RatingsCache
 from fleetmem_runtime.indexes import Indexes
 from fleetmem_runtime.runtime import Runtime
 
@@ -17,4 +16,3 @@ class Context:
     indexes: Indexes
     lexical: IndexReader[LexicalIndex]
     vector: IndexReader[VectorIndex]
-    ratings: RatingsCache

@@ -1,25 +1,25 @@
 """The release gate. Indexes nominate; this decides from the log, and is the one way out for stored text."""
 
-import asyncio
 from collections import Counter
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass, replace
-from datetime import UTC, datetime
 from functools import partial
 
-from fleetmem_bus.memories import Loaded, Memories
 from fleetmem_contracts import labels
-from fleetmem_contracts.callers import Caller
 from fleetmem_contracts.events.memories import Body, Link, Memory, Relation
 from fleetmem_contracts.events.spaces import Space
 from fleetmem_contracts.operations.reading import Filters, LinkView, MemoryView, MemoryWithHistory
+from fleetmem_retrieval.apply_hooks import apply_hooks
 from fleetmem_retrieval.domain.filters import When, matches
 from fleetmem_retrieval.history import changes
-from fleetmem_retrieval.hooked import hooked
 from fleetmem_retrieval.inheritance import Inheritance
-from fleetmem_runtime.reach import Reach, unknown_memory
-from fleetmem_runtime.runtime import Runtime
-from fleetmem_runtime.standing import Standings
+from fleetmem_store.codec import Undecodable
+from fleetmem_store.domain.rulebook import Rulebook
+from fleetmem_store.domain.stored import Loaded
+from fleetmem_store.effective_trust import effective_trust
+from fleetmem_store.memories import Memories
+from fleetmem_store.reach import Reach, unknown_memory
+from fleetmem_store.rules import rulebook
 
 _MAX_SUCCESSORS = 100
 _NO_TEXT = Body(content="")
@@ -37,20 +37,26 @@ class Judged:
     """Whether its text is kept from this caller."""
 
 
+def _as(version: Memory, judged: Judged) -> Judged:
+    """An earlier version of it, with the trust that it has now."""
+    return replace(judged, memory=version.replace(trust=judged.memory.trust))
+
+
 class Gate:
     """For one request. A reviewer who is `reviewing` reaches the whole tenant, and reads what is quarantined."""
 
-    def __init__(self, runtime: Runtime, caller: Caller, *, reviewing: bool = False) -> None:
-        self.caller = caller
-        self.reach = Reach(runtime, caller)
-        self.standings = Standings(runtime, caller.tenant)
-        self.inheritance = Inheritance(runtime.log, caller.tenant)
-        self.now = datetime.now(UTC)
-        self._log = runtime.log
-        self._identity = partial(labels.identity, runtime.hasher, caller.tenant)
-        self._reviewing = reviewing and caller.has("reviewer")
-        self._memories = Memories(runtime.log)
-        self._judged: dict[str, asyncio.Task[Judged | None]] = {}
+    def __init__(self, reach: Reach, *, reviewing: bool = False) -> None:
+        self.reach = reach
+        self.caller = reach.caller
+        self.log = reach.log
+        self.inheritance = Inheritance(reach.log)
+        self.now = reach.log.now()
+        self._identity = partial(labels.identity, self.log.hasher, self.log.tenant)
+        self._reviewing = reviewing and self.caller.has("reviewer")
+        self._memories = Memories(reach.log)
+        self._rules: Rulebook | None = None
+        self._rooms: dict[str, bool] = {}
+        self._judged: dict[str, Judged | None] = {}
         self._withheld: dict[str, str] = {}
 
     @property
@@ -76,30 +82,41 @@ class Gate:
     async def judge(self, identity: str) -> Judged | None:
         """None for an unknown id, and for one out of reach."""
         if identity not in self._judged:
-            self._judged[identity] = asyncio.create_task(self._judge(identity))
-        return await self._judged[identity]
+            self._judged[identity] = await self._judge(identity)
+        return self._judged[identity]
+
+    async def judge_all(self, identities: Sequence[str]) -> list[Judged | None]:
+        """Leaves out, as None, a memory that cannot be decoded."""
+        await self._prefetch(identities)
+        return [await self._decodable(each) for each in identities]
+
+    async def admit_all(
+        self, identities: Sequence[str], given: Filters, when: When, *, follow: bool = False
+    ) -> list[Judged | None]:
+        await self._prefetch(identities)
+        return [await self.admit(each, given, when, follow=follow) for each in identities]
 
     async def admit(
         self, identity: str, given: Filters, when: When, *, follow: bool = False
     ) -> Judged | None:
         """What to serve for a nominee. With `follow`, superseded text leads to its successor."""
         for _ in range(_MAX_SUCCESSORS):
-            judged = await self.judge(identity)
+            judged = await self._decodable(identity)
             if judged is None or judged.memory.is_forgotten:
                 return None
-            shadow = await self.inheritance.shadow(judged.memory)
-            if shadow and shadow.hidden:
+            override = await self.inheritance.override(judged.memory)
+            if override and override.hidden:
                 return None
             loaded = await self._as_known(judged, given)
-            if version := None if shadow and when != "ever" else await self._version(loaded, given, when):
+            if version := None if override and when != "ever" else await self._version(loaded, given, when):
                 if not matches(version, given, self._identity):
                     return None
                 if judged.withheld and judged.rule:
                     self._withheld[identity] = judged.rule
                     return None
-                return replace(judged, memory=version.replace(trust=judged.memory.trust))
+                return judged if version is judged.loaded.memory else _as(version, judged)
             successor = (
-                shadow.successor if shadow else loaded and loaded.memory and loaded.memory.superseded_by
+                override.successor if override else loaded and loaded.memory and loaded.memory.superseded_by
             )
             if not follow or given.as_of or given.known_at or judged.withheld or not successor:
                 return None
@@ -109,7 +126,7 @@ class Gate:
     async def links(self, memory: Memory, relations: Collection[Relation] = ()) -> list[tuple[Link, Judged]]:
         """Each with its other end, where the caller could be served that."""
         links = [link for link in memory.links if not relations or link.relation in relations]
-        others = await asyncio.gather(*(self.judge(link.other_than(memory.id)) for link in links))
+        others = await self.judge_all([link.other_than(memory.id) for link in links])
         return [
             (link, other)
             for link, other in zip(links, others, strict=True)
@@ -118,7 +135,7 @@ class Gate:
 
     async def release(self, memories: Sequence[Judged], query: str | None = None) -> list[MemoryView]:
         """All stored text leaves here. `content` is None where the text is kept back."""
-        views, withheld = await hooked([await self._view(judged) for judged in memories], query)
+        views, withheld = await apply_hooks([await self._view(judged) for judged in memories], query)
         self._withheld |= withheld
         return views
 
@@ -131,35 +148,54 @@ class Gate:
             links=[]
             if judged.withheld
             else [LinkView(**dict(link)) for link, _ in await self.links(judged.memory)],
-            history=await changes(self._log, judged.loaded) if history else None,
+            history=await changes(self.log, judged.loaded) if history else None,
         )
-        [whole], withheld = await hooked([whole], None)
+        [whole], withheld = await apply_hooks([whole], None)
         return whole.model_copy(update={"withheld": judged.rule or withheld.get(whole.id)})
 
+    async def _prefetch(self, identities: Iterable[str]) -> None:
+        await self._memories.prefetch(each for each in identities if each not in self._judged)
+
+    async def _decodable(self, identity: str) -> Judged | None:
+        """One memory that cannot be decoded is withheld. Rules that cannot be decoded fail the whole read."""
+        await self._load_rules()
+        try:
+            return await self.judge(identity)
+        except Undecodable:
+            self._withheld[identity] = "undecodable"
+            return None
+
+    async def _load_rules(self) -> Rulebook:
+        self._rules = self._rules or await rulebook(self.log)
+        return self._rules
+
+    async def _reaches(self, space: Space) -> bool:
+        if self._reviewing or space.annex or space.owner:
+            return self._reviewing or await self.reach.includes(space)
+        if space.id not in self._rooms:
+            self._rooms[space.id] = await self.reach.includes(space)
+        return self._rooms[space.id]
+
     async def _judge(self, identity: str) -> Judged | None:
-        loaded, _ = await asyncio.gather(self.standings.load(identity), self.standings.rules())
+        loaded = await self._memories.load(identity)
         memory = loaded.memory
-        if (
-            memory is None
-            or loaded.stored is None
-            or not (self._reviewing or await self.reach.includes(memory.space))
-        ):
+        if memory is None or loaded.stored is None or not await self._reaches(memory.space):
             return None
         # Another machine's clock may be ahead, and what it has recorded has happened.
         self.now = max(self.now, loaded.stored.event.time)
         if memory.body is None and not memory.is_forgotten:
             # Its erasure has begun since it was loaded.
             return None
-        standing = await self.standings.of(memory)
-        withheld = standing.gone or (standing.withheld is not None and not self._reviewing)
-        return Judged(memory.replace(trust=standing.trust), loaded, standing.withheld, withheld)
+        effective = await effective_trust(self.log, memory, await self._load_rules())
+        withheld = effective.gone or (effective.withheld is not None and not self._reviewing)
+        if effective.trust != memory.trust:
+            memory = memory.replace(trust=effective.trust)
+        return Judged(memory, loaded, effective.withheld, withheld)
 
     async def _sources(self, memory: Memory) -> list[str]:
         """Those in the caller's reach."""
-        found = [(await self.standings.load(source)).memory for source in memory.sources]
-        return [
-            each.id for each in found if each and (self._reviewing or await self.reach.includes(each.space))
-        ]
+        found = [(await self._memories.load(source)).memory for source in memory.sources]
+        return [each.id for each in found if each and await self._reaches(each.space)]
 
     async def _contradictions(self, memory: Memory) -> list[str]:
         """In either direction, since neither of the two is thereby right."""
@@ -199,7 +235,7 @@ class Gate:
             author=memory.author,
             origin=memory.origin,
             trust=memory.trust,
-            status=await self._memories.status(self.caller.tenant, memory, self.now),
+            status=await self._memories.status(memory, self.now),
             occurred_at=memory.occurred_at,
             recorded_at=memory.recorded_at,
             valid_from=memory.valid_from,
@@ -207,6 +243,6 @@ class Gate:
             expires_at=memory.expires_at,
             supersedes=memory.supersedes,
             superseded_by=memory.superseded_by,
-            sources=await self._sources(memory),
+            sources=await self._sources(memory) if memory.sources else [],
             contradicted_by=await self._contradictions(memory) if memory.links else [],
         )

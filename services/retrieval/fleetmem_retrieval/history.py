@@ -1,11 +1,11 @@
 """A memory's changes, oldest first. They hold reasons, so only the gate hands them out."""
 
-from fleetmem_bus.log import Log
-from fleetmem_bus.memories import Loaded
 from fleetmem_contracts.operations.reading import HistoryEntry
+from fleetmem_store.domain.stored import Loaded
+from fleetmem_store.log import Log
 
 _MAX_HISTORY = 1_000
-_UNTOLD = ("confirmed", "linked", "unlinked")
+_UNTOLD = ("confirmed", "linked", "unlinked", "discarded")
 """A link's other end may be out of the reader's reach."""
 
 

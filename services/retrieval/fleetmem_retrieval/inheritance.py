@@ -1,32 +1,30 @@
 """What the branches among a read's spaces inherit. Each ancestor is authorised again, on every read."""
 
-import asyncio
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from datetime import datetime
 
-from fleetmem_bus.branches import branch_at, shadow_on
-from fleetmem_bus.log import Log
 from fleetmem_contracts.events.branches import Branch, Shadow
 from fleetmem_contracts.events.memories import Memory
 from fleetmem_contracts.events.spaces import Space
 from fleetmem_contracts.operations.reading import Degradation
-from fleetmem_runtime.reach import Reach
+from fleetmem_store.branches import branch_at, override_of
+from fleetmem_store.log import Log
+from fleetmem_store.reach import Reach
 
 
 @dataclass
 class Inheritance:
     log: Log
-    tenant: str
     through: dict[str, tuple[Branch, datetime]] = field(default_factory=dict)
     """For each space that is read only as an ancestor: the first branch that leads to it, and as of when."""
     degraded: list[Degradation] = field(default_factory=list)
 
     async def spaces(self, reach: Reach, names: Sequence[str | None]) -> list[Space]:
         """The named spaces, then their ancestors."""
-        named = await asyncio.gather(*(reach.space(name) for name in names))
+        named = [await reach.space(name) for name in names]
         spaces = {space.id: space for space in named}
-        for branch in await asyncio.gather(*(branch_at(self.log, self.tenant, space) for space in named)):
+        for branch in [await branch_at(self.log, space) for space in named]:
             for ancestor in branch.ancestors if branch else ():
                 if not await reach.includes(ancestor.space):
                     self.degraded = [Degradation(stage="branch", reason="An ancestor is out of your reach.")]
@@ -38,9 +36,7 @@ class Inheritance:
     def forked_at(self, memory: Memory) -> datetime | None:
         return self.through[memory.space.id][1] if memory.space.id in self.through else None
 
-    async def shadow(self, memory: Memory) -> Shadow | None:
+    async def override(self, memory: Memory) -> Shadow | None:
         if memory.space.id not in self.through:
             return None
-        return await shadow_on(
-            self.log, self.tenant, self.through[memory.space.id][0], memory.id, memory.space.id
-        )
+        return await override_of(self.log, self.through[memory.space.id][0], memory.id, memory.space.id)

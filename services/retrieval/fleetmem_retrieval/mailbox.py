@@ -1,6 +1,5 @@
 """A caller's mail, a page at a time. Its marks become ranges for the index, so read mail is never scanned."""
 
-import asyncio
 from collections.abc import Iterator
 from dataclasses import replace
 
@@ -34,7 +33,7 @@ class Mailbox:
         given, gate = self._given, self._gate
         await self._load_marks()
         page = await paging.newest(
-            self._context, self._caller.tenant, list(self._places()), self._admit, given.limit, given.cursor
+            self._context, gate.log, list(self._places()), self._admit, given.limit, given.cursor
         )
         released = zip(page.memories, await gate.release(page.memories), strict=True)
         return Mail(
@@ -48,7 +47,7 @@ class Mailbox:
         caller, reach, room = self._caller, self._gate.reach, self._given.room
         spaces = await reach.annexes("mail") if room is None else [await reach.annex("mail", room)]
         names = (Marks.subject(caller.tenant, caller.principal, space.id) for space in spaces)
-        found = await asyncio.gather(*(self._context.runtime.log.last(Marks, name) for name in names))
+        found = [await self._gate.log.last(Marks, name) for name in names]
         self._marks = {
             space.id: stored.state if stored else Marks() for space, stored in zip(spaces, found, strict=True)
         }
@@ -84,7 +83,7 @@ class Mailbox:
                 return []
 
     async def _admit(self, identity: str) -> Judged | None:
-        judged = await self._gate.judge(identity)
+        [judged] = await self._gate.judge_all([identity])
         if judged is None or judged.memory.space.purpose != "mail":
             return None
         if self._given.folder == "unread" and not is_news_to(self._caller.principal, judged.memory):

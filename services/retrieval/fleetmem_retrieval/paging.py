@@ -1,15 +1,16 @@
 """Pages through the lexical index, newest first, and through the gate."""
 
-import asyncio
 from collections.abc import Awaitable, Callable, Sequence
 from dataclasses import dataclass, replace
 
 from fleetmem_contracts.fields import position
 from fleetmem_contracts.operations.reading import Degradation
 from fleetmem_index.ports import Filter, LexicalIndex, Match
-from fleetmem_retrieval.arms import Reading, StageFailed
 from fleetmem_retrieval.context import Context
 from fleetmem_retrieval.gate import Judged
+from fleetmem_retrieval.index_reader import Reading, StageFailed
+from fleetmem_store.log import Log
+from fleetmem_store.memories import Memories
 
 _MAX_EXAMINED = 2_000
 _MAX_BYTES = 4 * 2**20
@@ -27,7 +28,7 @@ class Page:
 
 async def newest(
     context: Context,
-    tenant: str,
+    log: Log,
     where: Filter | Sequence[Filter],
     admit: Callable[[str], Awaitable[Judged | None]],
     limit: int,
@@ -44,12 +45,11 @@ async def newest(
     memories: list[Judged] = []
     size = examined = 0
     try:
-        reading = await context.lexical.reading(tenant, spaces)
+        reading = await context.lexical.reading(log, spaces)
         while True:
             matches = await _older(reading, places, before, limit + 1)
-            for match, judged in zip(
-                matches, await asyncio.gather(*(admit(each.id) for each in matches)), strict=True
-            ):
+            await Memories(log).prefetch(each.id for each in matches)
+            for match, judged in [(each, await admit(each.id)) for each in matches]:
                 if (judged and (len(memories) == limit or size > _MAX_BYTES)) or examined > _MAX_EXAMINED:
                     beyond = [each.id for each in matches if each.order <= match.order]
                     return Page(memories, str(before), reading.lag, beyond)

@@ -12,7 +12,6 @@ from fleetmem_contracts.errors import FleetmemError
 from fleetmem_contracts.operations.reading import Arm, Degradation, MemoryView, Recall
 from fleetmem_index.ports import Filter, LexicalIndex, Match, VectorIndex, Vectors
 from fleetmem_index.vocabulary import millis
-from fleetmem_retrieval.arms import Reading, StageFailed, staged
 from fleetmem_retrieval.context import Context
 from fleetmem_retrieval.domain import signals
 from fleetmem_retrieval.domain.dates import periods
@@ -20,7 +19,8 @@ from fleetmem_retrieval.domain.evidence import DEPTH, Asked, Evidence
 from fleetmem_retrieval.domain.filters import index_filter
 from fleetmem_retrieval.domain.fusion import SIGNALS, Ranking
 from fleetmem_retrieval.gate import Gate, Judged
-from fleetmem_retrieval.usefulness import Ratings
+from fleetmem_retrieval.index_reader import Reading, StageFailed, staged
+from fleetmem_store.usefulness import usefulness_of
 from fleetmem_text import names
 from fleetmem_text.analysis import query_terms
 
@@ -55,8 +55,6 @@ class Search:
         self._lexical: Reading[LexicalIndex] | None = None
         self._vector: Reading[VectorIndex] | None = None
         self._embedding: Vectors | None = None
-        self._head = 0
-        self._ratings: Ratings | None = None
         self._named: dict[names.Mention, str] = {}
         self._lending: dict[str, Judged | None] = {}
         self._views: dict[str, MemoryView] = {}
@@ -65,7 +63,6 @@ class Search:
 
     async def run(self) -> tuple[list[Found], Ranking]:
         limit, depth = self._given.limit, 2 * self._given.limit
-        self._head = await self._context.runtime.log.stream.head()
         _, arms = await asyncio.gather(self._open_vector(), self._begin(depth))
         while True:
             if not (arms := arms | await self._by_meaning(depth)):
@@ -98,29 +95,25 @@ class Search:
     async def _open_vector(self) -> None:
         if self._given.mode != "keyword":
             with self._stage("vector"):
-                self._vector = await self._context.vector.reading(self._tenant, self._spaces, self._head)
+                self._vector = await self._context.vector.reading(self._gate.log, self._spaces)
                 self.degraded += self._vector.lag
 
     async def _begin(self, depth: int) -> Arms:
         """The keyword arm runs while the query is embedded. Both wait to know whom it names."""
         if self._given.mode != "vector":
             with self._stage("keyword"):
-                self._lexical = await self._context.lexical.reading(self._tenant, self._spaces, self._head)
+                self._lexical = await self._context.lexical.reading(self._gate.log, self._spaces)
                 self.degraded += self._lexical.lag
                 await self._find_speakers(self._lexical)
-        _, arms, _ = await asyncio.gather(self._embed(), self._while_embedding(depth), self._read_ratings())
+        _, arms = await asyncio.gather(self._embed(), self._while_embedding(depth))
         return arms
 
     async def _while_embedding(self, depth: int) -> Arms:
         """The best keyword matches are nearly always wanted, so the gate loads them in this spare time."""
         arms = await self._by_keyword(depth)
         likely = arms.get("keyword", [])[: self._given.limit * 2 // 3]
-        await asyncio.gather(*(self._gate.judge(match.id) for match in likely))
+        await self._gate.judge_all([match.id for match in likely])
         return arms
-
-    async def _read_ratings(self) -> None:
-        if "usefulness" in self._using:
-            self._ratings = await self._context.ratings.current(self._tenant, self._head)
 
     async def _find_speakers(self, lexical: Reading[LexicalIndex]) -> None:
         if "speaker" in self._using:
@@ -192,9 +185,7 @@ class Search:
         ranking = await self._rank(evidence)
         while True:
             nominees = ranking.best()
-            admitted, _ = await asyncio.gather(
-                self._admit(nominees), self._lenders(ranking.lenders_to(nominees[: self._given.limit]))
-            )
+            admitted = await self._admit(nominees)
             relied_on = ranking.lenders_to(admitted)
             lenders = await self._lenders(relied_on)
             await self._release([*admitted.values(), *lenders.values()])
@@ -213,7 +204,7 @@ class Search:
             best = (evidence.matches[id_] for id_ in first.best()[:_LENDERS])
             if turns := [match for match in best if "thread" in match.facts]:
                 evidence = replace(evidence, lenders=turns, threads=await self._around(turns))
-        if self._ratings and (rated := await self._ratings.of(evidence.matches)):
+        if "usefulness" in self._using and (rated := await usefulness_of(self._gate.log, evidence.matches)):
             evidence = replace(evidence, usefulness=rated)
         return Ranking(evidence, self._using)
 
@@ -232,9 +223,7 @@ class Search:
         while len(hits) < limit and start < len(nominees):
             batch = nominees[start : start + max(limit - len(hits), min(start // 2, 64))]
             start += len(batch)
-            admitted = await asyncio.gather(
-                *(self._gate.admit(each, self._given, "true", follow=True) for each in batch)
-            )
+            admitted = await self._gate.admit_all(batch, self._given, "true", follow=True)
             for nominee, judged in zip(batch, admitted, strict=True):
                 if judged and judged.memory.space.id in self._spaces:
                     hits.setdefault(judged.memory.id, (nominee, judged))
@@ -243,7 +232,7 @@ class Search:
     async def _lenders(self, ids: Collection[str]) -> dict[str, Judged]:
         """A superseded turn does not lead to its successor, which said something else."""
         fresh = [id_ for id_ in ids if id_ not in self._lending]
-        admitted = await asyncio.gather(*(self._gate.admit(id_, self._given, "true") for id_ in fresh))
+        admitted = await self._gate.admit_all(fresh, self._given, "true")
         self._lending.update(zip(fresh, admitted, strict=True))
         return {id_: judged for id_ in ids if (judged := self._lending[id_])}
 

@@ -77,7 +77,16 @@ def type_of(data: bytes) -> str | None:
 
 
 def is_erasure(event_type: str | None) -> bool:
-    return event_type is not None and event_type.endswith(".erased.v1")
+    return _verb(event_type) == "erased"
+
+
+def excuses(later: str | None, missing: str | None) -> bool:
+    """Whether an event of the type `later` accounts for the deletion of an earlier one on its subject."""
+    return is_erasure(later) or (_verb(later), _verb(missing)) == ("discarded", "recorded")
+
+
+def _verb(event_type: str | None) -> str:
+    return (event_type or "").rpartition(".")[0].rpartition(".")[2]
 
 
 def _envelope(data: bytes) -> _Envelope | None:

@@ -7,6 +7,7 @@ from fleetmem_contracts.events.branches import Ancestor, Branch, Shadow
 from fleetmem_contracts.events.memories import Memory
 from fleetmem_contracts.events.spaces import Space
 from fleetmem_ingest.domain.changes import Change
+from fleetmem_store.domain.stored import Loaded
 
 MAX_ANCESTORS = 8
 
@@ -42,7 +43,7 @@ def supersede(present: Shadow | None, memory: str, successor: str) -> Change[Sha
         raise FleetmemError(
             "conflict", f"In this branch, that memory was already {done}. restore undoes that."
         )
-    return Change("cast", Shadow(memory=memory, successor=successor))
+    return Change("cast", (present or Shadow(memory=memory)).replace(successor=successor))
 
 
 def hide(present: Shadow | None, memory: str) -> Change[Shadow] | None:
@@ -51,8 +52,18 @@ def hide(present: Shadow | None, memory: str) -> Change[Shadow] | None:
 
 
 def lift(present: Shadow | None, memory: str) -> Change[Shadow] | None:
-    clear = Shadow(memory=memory)
+    clear = (present or Shadow(memory=memory)).replace(hidden=False, successor=None)
     return None if present == clear else Change("lifted", clear)
+
+
+def is_news_to_parent(memory: Memory, there: Loaded) -> bool:
+    """Whether a merge copies it. Once copied it is the parent's own, and a second merge undoes nothing done there."""
+    if (copy := there.memory) is None:
+        return True
+    if there.seq > memory.body_seq and (copy.is_forgotten or copy.superseded_by):
+        # The parent had the same text of its own, and has since given it up.
+        return False
+    return copy.body_seq < memory.body_seq and copy.recorded_at < memory.recorded_at
 
 
 def merged(memory: Memory, identity: str, parent: Space, supersedes: str | None) -> Memory:

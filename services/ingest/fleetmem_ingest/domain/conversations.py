@@ -42,4 +42,7 @@ def advance(present: Conversation | None, handed: Sequence[Memory]) -> Change[Co
     if present and present.until >= until:
         return None
     last = [*(present.last if present else ()), *(turn.id for turn in handed)]
-    return Change("advanced", Conversation(until=until, last=last[-_CONTEXT_TURNS:]))
+    return Change(
+        "advanced",
+        (present or Conversation(until=0, last=[])).replace(until=until, last=last[-_CONTEXT_TURNS:]),
+    )

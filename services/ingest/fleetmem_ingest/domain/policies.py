@@ -7,7 +7,7 @@ from fleetmem_ingest.domain.changes import Change
 
 
 def amended(present: Policy, given: PolicyChange) -> Policy:
-    base = Policy(version=present.version) if given.reset else present
+    base = present.replace(**dict(Policy(version=present.version))) if given.reset else present
     actions = {kind: {origin: base.action(kind, origin) for origin in ORIGINS} for kind in FINDING_KINDS}
     for rule in given.rules:
         actions[rule.finding] |= dict.fromkeys(rule.origins, rule.action)

@@ -12,7 +12,7 @@ from fleetmem_ingest.domain.changes import Change
 def create(present: Room | None, wanted: Room) -> Change[Room] | None:
     if present is None:
         return Change("created", wanted)
-    if present != wanted:
+    if present.without_unknown_fields() != wanted:
         raise FleetmemError(
             "conflict", "That room exists. Ask its manager for an invitation, or choose another name."
         )
@@ -48,16 +48,20 @@ def spent() -> FleetmemError:
 def admit(present: Member | None, space: Space, principal: str, access: Access) -> Change[Member]:
     """An invitation to read takes nothing away from one who writes."""
     access = "write" if present and present.access == "write" else access
-    return Change("admitted", Member(space=space, principal=principal, access=access))
+    return Change("admitted", _member(present, space, principal).replace(access=access, removed=False))
 
 
 def grant(present: Member | None, space: Space, principal: str) -> Change[Member] | None:
     if present and not present.removed:
         return None
-    return Change("granted", Member(space=space, principal=principal))
+    return Change("granted", _member(present, space, principal).replace(access=None, removed=False))
 
 
 def remove(present: Member | None, space: Space, principal: str) -> Change[Member] | None:
     if present and present.removed:
         return None
-    return Change("removed", Member(space=space, principal=principal, removed=True))
+    return Change("removed", _member(present, space, principal).replace(access=None, removed=True))
+
+
+def _member(present: Member | None, space: Space, principal: str) -> Member:
+    return present or Member(space=space, principal=principal)

@@ -83,4 +83,5 @@ def set_key(
         )
     if present and in_force == public_key:
         return None
-    return Change("registered" if public_key else "removed", SigningKey(public_key=public_key))
+    key = present.replace(public_key=public_key) if present else SigningKey(public_key=public_key)
+    return Change("registered" if public_key else "removed", key)

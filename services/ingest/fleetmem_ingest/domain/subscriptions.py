@@ -21,7 +21,8 @@ def add(
         raise FleetmemError(
             "too_large", f"A principal has {MAX_SUBSCRIPTIONS} subscriptions at most. Unsubscribe from one."
         )
-    return Change("added", Subscriptions(principal=principal, current=[*current, wanted]))
+    state = present or Subscriptions(principal=principal, current=[])
+    return Change("added", state.replace(current=[*current, wanted]))
 
 
 def remove(present: Subscriptions | None, caller: Caller, identity: str) -> Change[Subscriptions]:

@@ -5,8 +5,13 @@ from datetime import datetime
 from fleetmem_contracts.callers import Caller
 from fleetmem_contracts.errors import FleetmemError
 from fleetmem_contracts.events.memories import Memory
+from fleetmem_contracts.events.rules import Rule
+from fleetmem_contracts.hashing import Hasher
+from fleetmem_contracts.ids import text_id
 from fleetmem_ingest.domain.changes import Change
 from fleetmem_ingest.domain.memories import check_author, first_trust
+from fleetmem_ingest.domain.plans import SetRule
+from fleetmem_store.domain.rulebook import doubt_of
 
 
 def approve(
@@ -44,6 +49,23 @@ def reject(memory: Memory, caller: Caller, reason: str | None) -> Change[Memory]
     if memory.trust == "rejected":
         return None
     return Change("rejected", memory.replace(status="retracted", trust="rejected", reason=reason))
+
+
+def refusing(hasher: Hasher, tenant: str, memory: Memory, *, whole_tenant: bool) -> list[SetRule]:
+    """What follows from a rejection: its text is refused from then on."""
+    if memory.trust != "rejected":
+        return []
+    text, space = text_id(hasher, tenant, memory.wording), None if whole_tenant else memory.space.scope
+    return [SetRule(Rule(text=text, space=space, memory=memory.id), imposed=True)]
+
+
+def doubting(hasher: Hasher, tenant: str, memory: Memory) -> list[SetRule]:
+    """What follows from any other verdict. Otherwise its author could erase it, and write it again."""
+    return (
+        [SetRule(doubt_of(hasher, tenant, memory), imposed=memory.trust == "quarantined")]
+        if memory.body
+        else []
+    )
 
 
 def _check_vouching(memory: Memory, caller: Caller) -> None:

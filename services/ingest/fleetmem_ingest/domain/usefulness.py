@@ -19,7 +19,7 @@ def report(
     is_too_old = this[0] <= state.floor or (len(before.recalls) == _RECALLS_KEPT and this < before.recalls[0])
     if is_too_old or this in before.recalls:
         return None
-    opinions[principal] = Opinion(
+    opinions[principal] = before.replace(
         value=round(before.value + _STEP * (outcome - before.value), 4),
         recalls=sorted([*before.recalls, this])[-_RECALLS_KEPT:],
     )
@@ -34,5 +34,5 @@ def undo(present: Usefulness | None, principal: str) -> Change[Usefulness] | Non
     opinion = present.opinions.get(principal) if present else None
     if present is None or opinion is None or not opinion.value:
         return None
-    opinions = present.opinions | {principal: Opinion(value=0, recalls=opinion.recalls)}
+    opinions = present.opinions | {principal: opinion.replace(value=0.0)}
     return Change("undone", present.replace(opinions=opinions))

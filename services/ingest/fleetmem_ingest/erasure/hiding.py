@@ -2,114 +2,148 @@
 
 import asyncio
 import secrets
-import time
 from collections.abc import Awaitable, Callable, Sequence
-from dataclasses import dataclass, field
+from contextlib import suppress
+from datetime import timedelta
+from functools import partial
 from typing import TypeVar
 
-from fleetmem_bus.derivations import derived_from
-from fleetmem_contracts.events.erasures import Derivation, Erasure
+from fleetmem_contracts.events.erasures import Derivation, Erasure, Revision
 from fleetmem_contracts.events.memories import Memory
 from fleetmem_contracts.events.spaces import Space
 from fleetmem_contracts.events.subscriptions import Subscriptions
 from fleetmem_ingest.domain import erasures
 from fleetmem_ingest.domain.changes import Change
+from fleetmem_ingest.domain.plans import Append, Plan
 from fleetmem_ingest.erasure.selection import (
     erased_since,
+    marked,
     selected,
     space_subjects,
     subscriber_subjects,
-    tombstones,
 )
-from fleetmem_ingest.journal import Journal, now
-from fleetmem_runtime.runtime import Runtime
+from fleetmem_ingest.executor import Executor
+from fleetmem_store.codec import Undecodable, decode
+from fleetmem_store.edges import derived_from, revisions_of
+from fleetmem_store.log import Log
+from fleetmem_store.memories import Memories
 
 T = TypeVar("T")
-HEARTBEAT_SECONDS = 2
+
+HEARTBEAT = timedelta(seconds=2)
 _AT_ONCE = 32
 
 
 async def planned(
-    runtime: Runtime,
-    principal: str,
-    *,
-    memory: str | None = None,
-    about: str | None = None,
-    space: str | None = None,
+    log: Log, principal: str, *, memory: str | None = None, about: str | None = None, space: str | None = None
 ) -> Erasure:
     return Erasure(
         id=f"e_{secrets.token_hex(12)}",
         requested_by=principal,
-        requested_at=now(),
+        requested_at=log.now(),
         memory=memory,
         about=about,
         space=space,
-        before=await runtime.log.stream.head(),
+        before=await log.head(),
     )
 
 
-@dataclass
 class Job:
-    runtime: Runtime
-    journal: Journal
-    tenant: str
-    erasure: Erasure
-    _reported: float = field(default_factory=time.monotonic)
+    def __init__(self, executor: Executor, erasure: Erasure) -> None:
+        self.log = executor.log
+        self.erasure = erasure
+        self.subject = Erasure.subject(self.log.tenant, erasure.id)
+        self._executor = executor
+        self._reported = self.log.now()
 
     async def start(self) -> None:
         """Returns once all is hidden. From its first append on, the eraser sees it through."""
-        await self.journal.append(self.subject, Change("requested", self.erasure), 0)
-        await self.hide()
+        chosen = await selected(self.log, self.erasure)
+        await self._executor.perform(Append(self.subject, Change("requested", self.erasure), 0))
+        await self.hide(chosen)
 
-    @property
-    def subject(self) -> str:
-        return Erasure.subject(self.tenant, self.erasure.id)
-
-    async def hide(self) -> None:
-        chosen = await selected(self.runtime, self.tenant, self.erasure)
-        await self.each(chosen, self._hide)
-        # Only now: a derivation noted later finds its source erased, and is refused.
-        async for level in derived_from(self.runtime.log, self.tenant, chosen):
-            await self.each(level, lambda edge: self._hide(edge.derived, edge))
+    async def hide(self, chosen: Sequence[str]) -> None:
+        matching, hidden = set(chosen), set[str]()
+        while chosen:
+            await self.each(chosen, self._hide)
+            fresh = set(chosen)
+            # Only now: an edge that is noted later finds its start erased, and its write is refused.
+            async for level in derived_from(self.log, chosen):
+                await self.each(level, lambda edge: self._hide(edge.derived, edge))
+                fresh.update(edge.derived for edge in level)
+            hidden |= fresh
+            chosen = await self._successors(fresh, hidden)
+            matching.update(chosen)
         await self._hide_names()
         await self._end_subscriptions()
-        matching, memories, derived = set(chosen), 0, 0
-        async for previous, tombstone in tombstones(self.runtime, self.tenant, self.erasure):
-            memories += tombstone.id in matching
-            derived += tombstone.id not in matching and previous > 0
+        memories = derived = 0
+        async for tombstone in marked(self.log, Memory, self.erasure):
+            memories += tombstone.state.id in matching
+            derived += tombstone.state.id not in matching and not erasures.is_fence(tombstone.state)
         await self.report(stage="deleting", memories=memories, derived=derived)
 
     async def each(self, items: Sequence[T], work: Callable[[T], Awaitable[None]]) -> None:
         """Says meanwhile that it is alive, or the eraser would take over."""
         for start in range(0, len(items), _AT_ONCE):
             await asyncio.gather(*map(work, items[start : start + _AT_ONCE]))
-            if time.monotonic() - self._reported > HEARTBEAT_SECONDS:
+            if self.log.now() - self._reported > HEARTBEAT:
                 await self.report()
 
     async def report(self, **changes: object) -> None:
         wanted = self.erasure.replace(**changes)
-        self.erasure = await self.journal.change(
+        self.erasure = await self._executor.change(
             Erasure, self.subject, lambda present: erasures.advance(present, wanted)
         )
-        self._reported = time.monotonic()
+        self._reported = self.log.now()
 
     async def _hide(self, identity: str, edge: Derivation | None = None) -> None:
-        subject = Memory.subject(self.tenant, identity)
-        # Text that was written again after this erasure had hidden it is a new memory.
-        async for stored in self.runtime.log.back_from(await self.runtime.log.last(Memory, subject)):
-            if stored.state.erasure == self.erasure.id:
-                return
-        await self.journal.changes(
-            Memory, subject, lambda it: erasures.erase(it, identity, edge, self.erasure)
+        subject = Memory.subject(self.log.tenant, identity)
+
+        async def planner() -> Plan[None]:
+            try:
+                last = await self.log.last(Memory, subject)
+                present, seq = (last.state, last.seq) if last else (None, 0)
+            except Undecodable as error:
+                present, seq = None, error.seq
+            # Text that was written again after this erasure had hidden it is a new memory.
+            if seq > self.erasure.before and await self._has_hidden(subject):
+                return Plan(None)
+            change = erasures.erase(present, identity, edge, self.erasure)
+            return Plan(None, [Append(subject, change, seq)] if change else [])
+
+        await self._executor.run(planner)
+
+    async def _has_hidden(self, subject: str) -> bool:
+        return bool([each async for each in marked(self.log, Memory, self.erasure, subject)])
+
+    async def _successors(self, olds: set[str], hidden: set[str]) -> list[str]:
+        """Finishes or undoes each revision of these memories. Returns the successors that must go too."""
+        found: list[str] = []
+
+        async def settle(revision: Revision) -> None:
+            with suppress(Undecodable):
+                if await self._executor.run(partial(self._plan_revision, revision, hidden)):
+                    found.append(revision.new)
+
+        await self.each(
+            [each for each in await revisions_of(self.log, olds) if each.new not in hidden], settle
         )
+        return list(dict.fromkeys(found))
+
+    async def _plan_revision(self, revision: Revision, hidden: set[str]) -> Plan[bool]:
+        log = self.log
+        loaded = await Memories(log).load(revision.new)
+        records = log.scan(Memory.subject(log.tenant, revision.new), until=loaded.seq)
+        events = [decode(Memory, record) async for record in records]
+        return erasures.settle(log.hasher, log.tenant, self.erasure, hidden, revision, loaded, events)
 
     async def _hide_names(self) -> None:
-        for subject in await space_subjects(self.runtime, self.tenant, self.erasure):
-            await self.journal.change(Space, subject, erasures.unname)
+        for subject in await space_subjects(self.log, self.erasure):
+            await self._executor.changes(Space, subject, erasures.unname)
 
     async def _end_subscriptions(self) -> None:
-        for subject in await subscriber_subjects(self.runtime, self.tenant, self.erasure):
-            if not await erased_since(self.runtime.log, Subscriptions, subject, self.erasure.before):
-                await self.journal.change(
-                    Subscriptions, subject, lambda it: erasures.unsubscribe(it, self.erasure)
+        for subject in await subscriber_subjects(self.log, self.erasure):
+            if not await erased_since(self.log, Subscriptions, subject, self.erasure.before):
+                await self._executor.changes(
+                    Subscriptions, subject, partial(erasures.unsubscribe, erasure=self.erasure)
                 )

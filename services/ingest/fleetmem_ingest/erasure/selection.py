@@ -1,71 +1,74 @@
 """What an erasure covers. It is found in the log itself, however the indexes stand."""
 
 from collections.abc import AsyncIterator
-from typing import get_args
+from typing import TypeVar
 
-from fleetmem_bus.log import Log, Stored, decode
-from fleetmem_bus.scan import scan
 from fleetmem_contracts import subjects
 from fleetmem_contracts.events.envelope import StateT
-from fleetmem_contracts.events.erasures import Erasure
+from fleetmem_contracts.events.erasures import Erasure, Revision
 from fleetmem_contracts.events.memories import Memory
-from fleetmem_contracts.events.spaces import Purpose, Space
+from fleetmem_contracts.events.spaces import Space
 from fleetmem_contracts.events.subscriptions import Subscriptions
-from fleetmem_contracts.ids import annex_id
-from fleetmem_contracts.labels import identity
-from fleetmem_runtime.runtime import Runtime
+from fleetmem_ingest.domain import erasures
+from fleetmem_store.codec import decodable, decode
+from fleetmem_store.domain.stored import Stored
+from fleetmem_store.log import Log
+from fleetmem_store.port import Record
+
+MarkedT = TypeVar("MarkedT", Memory, Revision)
 
 
-async def selected(runtime: Runtime, tenant: str, erasure: Erasure) -> list[str]:
-    """Forgotten and superseded memories too, and the text of a revision that lost its race."""
+async def selected(log: Log, erasure: Erasure) -> list[str]:
+    """Forgotten and superseded memories too, and the text of a revision that was never committed."""
     if erasure.memory:
         return [erasure.memory]
-    spaces = ["*"]
-    if space := erasure.space:
-        spaces = [space, *(annex_id(runtime.hasher, tenant, purpose, space) for purpose in get_args(Purpose))]
-    return [each for space in spaces for each in await _selected_in(runtime, tenant, erasure, space)]
+    spaces = erasures.spaces_of(log.hasher, log.tenant, erasure) or ["*"]
+    return [each for space in spaces for each in await _selected_in(log, erasure, space)]
 
 
-async def _selected_in(runtime: Runtime, tenant: str, erasure: Erasure, space: str) -> list[str]:
+async def _selected_in(log: Log, erasure: Erasure, space: str) -> list[str]:
     found: dict[str, None] = {}
-    pattern = subjects.aggregate(Memory.aggregate, tenant, space, "*")
-    async for record in scan(runtime.log.stream, pattern, until=erasure.before):
-        memory = decode(Memory, record).state
-        if memory.status == "erased":
-            found.pop(memory.id, None)
-        elif memory.body and (
-            erasure.about is None
-            or erasure.about == identity(runtime.hasher, tenant, memory.body.about or "")
-        ):
-            found[memory.id] = None
-    return list(found)
+    unread: dict[str, Record] = {}
+    async for record in log.scan(
+        subjects.aggregate(Memory.aggregate, log.tenant, space, "*"), until=erasure.before
+    ):
+        identity = subjects.memory_in(record.subject)
+        if (stored := decodable(Memory, record)) is None:
+            unread[identity] = record
+        elif stored.state.status == "erased":
+            found.pop(identity, None)
+            unread.pop(identity, None)
+        elif erasures.is_about(log.hasher, log.tenant, erasure, stored.state):
+            found[identity] = None
+    for identity, record in unread.items():
+        if erasure.about and identity not in found:
+            # It may be about them, so no receipt could be given. This raises, and names it.
+            decode(Memory, record)
+    return list(found | dict.fromkeys(unread))
 
 
-async def tombstones(runtime: Runtime, tenant: str, erasure: Erasure) -> AsyncIterator[tuple[int, Memory]]:
-    """The `erased` events of this erasure, each with the sequence of the event before it."""
-    pattern = subjects.aggregate(Memory.aggregate, tenant, ">")
-    async for record in scan(runtime.log.stream, pattern, after=erasure.before):
-        if (
-            erasure.id.encode() in record.data
-            and (stored := decode(Memory, record)).state.erasure == erasure.id
-        ):
-            yield int(stored.event.previous), stored.state
+async def marked(
+    log: Log, kind: type[MarkedT], erasure: Erasure, subject: str | None = None
+) -> AsyncIterator[Stored[MarkedT]]:
+    """The events that this erasure appended: its tombstones, or its notes of abandoned revisions."""
+    async for record in log.scan(
+        subject or subjects.aggregate(kind.aggregate, log.tenant, ">"), erasure.before
+    ):
+        stored = decodable(kind, record) if erasure.id.encode() in record.data else None
+        if stored and stored.state.erasure == erasure.id and stored.event.verb in ("erased", "abandoned"):
+            yield stored
 
 
-async def space_subjects(runtime: Runtime, tenant: str, erasure: Erasure) -> list[str]:
+async def space_subjects(log: Log, erasure: Erasure) -> list[str]:
     """Of the private spaces that go whole. A room keeps its name, which its members' keys hold."""
     if not erasure.is_of_whole_spaces:
         return []
-    return await runtime.log.stream.subjects(
-        subjects.aggregate(Space.aggregate, tenant, "*", erasure.space or "*")
-    )
+    return await log.subjects(subjects.aggregate(Space.aggregate, log.tenant, "*", erasure.space or "*"))
 
 
-async def subscriber_subjects(runtime: Runtime, tenant: str, erasure: Erasure) -> list[str]:
+async def subscriber_subjects(log: Log, erasure: Erasure) -> list[str]:
     """Subscriptions go only with their tenant."""
-    return (
-        await runtime.log.stream.subjects(Subscriptions.subject(tenant, "*")) if erasure.is_of_tenant else []
-    )
+    return await log.subjects(Subscriptions.subject(log.tenant, "*")) if erasure.is_of_tenant else []
 
 
 async def erased_since(log: Log, kind: type[StateT], subject: str, seq: int) -> Stored[StateT] | None:

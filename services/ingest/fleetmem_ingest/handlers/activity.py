@@ -1,26 +1,24 @@
 """A reviewer's view of the tenant's extraction jobs."""
 
 from contextlib import aclosing
-from functools import partial
 from typing import Any
 
-from fleetmem_bus.log import decode
-from fleetmem_bus.scan import scan_backwards
 from fleetmem_contracts.events.extractions import Extraction
 from fleetmem_contracts.operations.health import EXTRACTION_ACTIVITY, ExtractionActivity, LatestJobs, OwnedJob
 from fleetmem_ingest.domain import extractions
 from fleetmem_runtime.operations import Handler, Request
 from fleetmem_runtime.runtime import Runtime
+from fleetmem_store.codec import decode
 
 
-def handlers(runtime: Runtime) -> list[Handler[Any, Any]]:
-    return [Handler(EXTRACTION_ACTIVITY, partial(latest_jobs, runtime))]
+def handlers(_: Runtime) -> list[Handler[Any, Any]]:
+    return [Handler(EXTRACTION_ACTIVITY, latest_jobs)]
 
 
-async def latest_jobs(runtime: Runtime, request: Request[ExtractionActivity]) -> LatestJobs:
+async def latest_jobs(request: Request[ExtractionActivity]) -> LatestJobs:
     jobs: dict[str, OwnedJob] = {}
     everyones = Extraction.subject(request.caller.tenant, "*", "*")
-    async with aclosing(scan_backwards(runtime.log.stream, everyones)) as records:
+    async with aclosing(request.log.scan_backwards(everyones)) as records:
         async for record in records:
             if record.subject not in jobs:
                 job = decode(Extraction, record).state

@@ -1,10 +1,8 @@
 """`remember_conversation`: stores the turns, and hands those that are new to a job."""
 
-from contextlib import suppress
 from functools import partial
 from typing import Any
 
-from fleetmem_bus.streams import WrongSequence
 from fleetmem_contracts import labels
 from fleetmem_contracts.events.extractions import Conversation, Extraction
 from fleetmem_contracts.operations.conversations import (
@@ -14,9 +12,10 @@ from fleetmem_contracts.operations.conversations import (
 )
 from fleetmem_contracts.operations.writing import Remember, Remembered
 from fleetmem_ingest.batches import each_memory
-from fleetmem_ingest.claims import Claimant
 from fleetmem_ingest.domain import conversations, extractions
-from fleetmem_ingest.journal import now
+from fleetmem_ingest.domain.idempotency import RequestKey
+from fleetmem_ingest.domain.plans import Plan
+from fleetmem_ingest.idempotency import earlier_claim
 from fleetmem_ingest.writer import Writer
 from fleetmem_runtime.operations import Handler, Request
 from fleetmem_runtime.runtime import Runtime
@@ -36,38 +35,40 @@ async def remember_conversation(
         runtime.hasher,
     )
     space = await writer.reach.space(given.space, writing=True)
-    if await writer.claimant.earlier() is None:
-        with suppress(WrongSequence):
-            await writer.claimant.claim(0, writes=True)
+
+    async def claiming() -> Plan[None]:
+        return Plan(None, writer.key.claiming(await earlier_claim(request.log, writer.key), 0, writes=True))
+
+    await writer.executor.run(claiming)
     session = labels.identity(hasher, caller.tenant, given.session)
     conversation = hasher("conversation", caller.principal, space.id, session)
     items = list(conversations.turns(hasher, conversation, given))
-    results = await each_memory(runtime, request, Remember, items, _store)
+    results = await each_memory(runtime, request, Remember, items, Writer.remember, _turn_writer)
     kept = [result for result in results if isinstance(result, Remembered)]
 
     subject = Conversation.subject(caller.tenant, conversation)
-    stored = await runtime.log.last(Conversation, subject)
+    stored = await request.log.last(Conversation, subject)
     before = stored.state if stored else Conversation(until=0, last=[])
     new = []
     for result in kept:
-        turn = (await writer.memories.load(caller.tenant, result.id)).memory
+        turn = (await writer.memories.load(result.id)).memory
         # A duplicate is new too, if the call that stored it died before it had made its job.
         if turn and not turn.is_forgotten and (result.status == "stored" or turn.body_seq > before.until):
             new.append(turn)
     identity = "j_" + hasher("extraction", conversation, *(result.id for result in kept), length=24)
-    job = await writer.journal.ensure(
+    job = await writer.executor.ensure(
         Extraction.subject(caller.tenant, caller.principal, identity),
         extractions.request(
-            identity, caller.principal, space.id, [turn.id for turn in new], before.last, now()
+            identity, caller.principal, space.id, [turn.id for turn in new], before.last, request.log.now()
         ),
     )
     if new:
-        await writer.journal.change(Conversation, subject, partial(conversations.advance, handed=new))
+        await writer.executor.change(Conversation, subject, partial(conversations.advance, handed=new))
     return RememberedConversation(turns=results, job=extractions.view(job))
 
 
-async def _store(runtime: Runtime, request: Request[Remember]) -> Remembered:
-    writer = Writer(runtime, request)
+def _turn_writer(runtime: Runtime, request: Request[Remember]) -> Writer:
     # With no digest, since a turn that comes again with other tags is the same turn.
-    writer.claimant = Claimant(writer.journal, writer.claimant.subject)
-    return await writer.remember(request.arguments)
+    return Writer(
+        runtime, request, RequestKey(RequestKey.of(runtime.hasher, request.caller, request.arguments).subject)
+    )

@@ -6,7 +6,6 @@ from functools import partial
 from typing import Any
 
 from fleetmem_bus import rpc
-from fleetmem_bus.dead_letters import REPLAY, DeadLetters
 from fleetmem_contracts.dead_letters import DeadLetter
 from fleetmem_contracts.errors import FleetmemError
 from fleetmem_contracts.fields import check_confirmed
@@ -24,15 +23,16 @@ from fleetmem_contracts.operations.dead_letters import (
     ReplayDeadLetter,
     Replayed,
 )
-from fleetmem_runtime.hooks import present_hearing
+from fleetmem_runtime.hooks import current_hook_session
 from fleetmem_runtime.operations import Handler, Request
 from fleetmem_runtime.runtime import Runtime
+from fleetmem_store.dead_letters import REPLAY, DeadLetters
 
 _SHOWN_CHARACTERS = 4_000
 
 
 def handlers(runtime: Runtime) -> list[Handler[Any, Any]]:
-    letters = DeadLetters(runtime.client)
+    letters = runtime.store.dead_letters
     return [
         Handler(LIST_DEAD_LETTERS, partial(list_dead_letters, letters)),
         Handler(REPLAY_DEAD_LETTER, partial(replay_dead_letter, runtime, letters)),
@@ -52,8 +52,8 @@ async def list_dead_letters(letters: DeadLetters, request: Request[ListDeadLette
             page.append(_listed(letter_id, letter))
             if page[-1].text is not None:
                 hits.append(_hit(page[-1], letter))
-    if hearing := present_hearing():
-        verdicts = await hearing.verdicts(hits, None)
+    if hooks := current_hook_session():
+        verdicts = await hooks.verdicts(hits, None)
         for listed in page:
             verdict = verdicts.get(str(listed.id))
             if verdict is None or verdict.verdict != "kept":

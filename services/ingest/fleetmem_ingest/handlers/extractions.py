@@ -6,9 +6,6 @@ from dataclasses import replace
 from functools import partial
 from typing import Any
 
-from fleetmem_bus.extractions import caller_of, room_of
-from fleetmem_bus.log import decode
-from fleetmem_bus.scan import scan
 from fleetmem_contracts.callers import Caller
 from fleetmem_contracts.errors import FleetmemError
 from fleetmem_contracts.events.extractions import Extraction
@@ -26,11 +23,13 @@ from fleetmem_contracts.operations.conversations import (
 from fleetmem_contracts.operations.writing import Remember
 from fleetmem_ingest.batches import each_memory
 from fleetmem_ingest.domain import extractions
-from fleetmem_ingest.handlers.memories import remember
-from fleetmem_ingest.journal import Journal, now
+from fleetmem_ingest.executor import Executor
+from fleetmem_ingest.writer import Writer
 from fleetmem_runtime.operations import Handler, Request
-from fleetmem_runtime.reach import Reach
 from fleetmem_runtime.runtime import Runtime
+from fleetmem_store.codec import decode
+from fleetmem_store.extractions import caller_of, room_of
+from fleetmem_store.reach import Reach
 
 _JOB_ID = re.compile(r"j_[0-9a-f]{24}")
 _EXAMINED_FOR_A_PAGE = 1_000
@@ -38,76 +37,76 @@ _EXAMINED_FOR_A_PAGE = 1_000
 
 def handlers(runtime: Runtime) -> list[Handler[Any, Any]]:
     return [
-        Handler(GET_EXTRACTION, partial(get, runtime)),
-        Handler(LIST_EXTRACTIONS, partial(listing, runtime)),
-        Handler(RETRY_EXTRACTION, partial(retry, runtime)),
+        Handler(GET_EXTRACTION, get),
+        Handler(LIST_EXTRACTIONS, listing),
+        Handler(RETRY_EXTRACTION, retry),
         Handler(REPORT_EXTRACTION, partial(report, runtime)),
     ]
 
 
-async def get(runtime: Runtime, request: Request[OneJob]) -> Job:
-    return extractions.view(await _find(runtime, request.caller, request.arguments.job_id))
+async def get(request: Request[OneJob]) -> Job:
+    return extractions.view(await _find(request.reach, request.arguments.job_id))
 
 
-async def listing(runtime: Runtime, request: Request[ListExtractions]) -> Jobs:
+async def listing(request: Request[ListExtractions]) -> Jobs:
     given, caller = request.arguments, request.caller
     jobs: list[Job] = []
     examined = 0
-    async with aclosing(
-        scan(runtime.log.stream, _subject(caller, "*"), position(given.cursor) or 0)
-    ) as records:
+    async with aclosing(request.log.scan(_subject(caller, "*"), position(given.cursor) or 0)) as records:
         async for record in records:
             if (first := decode(Extraction, record)).event.verb != "requested":
                 continue
             if len(jobs) == given.limit or examined == _EXAMINED_FOR_A_PAGE:
                 return Jobs(jobs=jobs, next_cursor=str(record.seq - 1))
             examined += 1
-            job = await _load(runtime, caller, first.state.id)
+            job = await _load(request.reach, first.state.id)
             if job and given.status in (None, job.status):
                 jobs.append(extractions.view(job))
     return Jobs(jobs=jobs, next_cursor=None)
 
 
-async def retry(runtime: Runtime, request: Request[OneJob]) -> Job:
+async def retry(request: Request[OneJob]) -> Job:
     caller = request.caller
-    job = await _find(runtime, caller, request.arguments.job_id)
-    if room := await room_of(runtime.log, caller.tenant, job):
-        await Reach(runtime, caller).space(room, writing=True)
+    job = await _find(request.reach, request.arguments.job_id)
+    if room := await room_of(request.log, job):
+        await request.reach.space(room, writing=True)
     return extractions.view(
-        await Journal.of(runtime.log, request).change(
-            Extraction, _subject(caller, job.id), lambda present: extractions.retry(present or job, now())
+        await Executor.of(request).change(
+            Extraction,
+            _subject(caller, job.id),
+            lambda present: extractions.retry(present or job, request.log.now()),
         )
     )
 
 
 async def report(runtime: Runtime, request: Request[Report]) -> Job:
     given = request.arguments
-    job = await _find(runtime, request.caller, given.job_id)
+    job = await _find(request.reach, given.job_id)
     if job.awaits(given.attempt):
-        caller = await caller_of(runtime.log, request.caller.tenant, job)
-        results = await each_memory(runtime, replace(request, caller=caller), Remember, given.items, remember)
-        job = await Journal.of(runtime.log, request).change(
+        caller = await caller_of(request.log, job)
+        results = await each_memory(
+            runtime, replace(request, caller=caller), Remember, given.items, Writer.remember
+        )
+        job = await Executor.of(request).change(
             Extraction,
             _subject(caller, job.id),
-            lambda present: extractions.finish(present or job, given, results, now()),
+            lambda present: extractions.finish(present or job, given, results, request.log.now()),
         )
     return extractions.view(job)
 
 
-async def _find(runtime: Runtime, caller: Caller, identity: str) -> Extraction:
-    if _JOB_ID.fullmatch(identity) and (job := await _load(runtime, caller, identity)):
+async def _find(reach: Reach, identity: str) -> Extraction:
+    if _JOB_ID.fullmatch(identity) and (job := await _load(reach, identity)):
         return job
     raise FleetmemError("not_found", "You have no job with that id. list_extractions lists yours.")
 
 
-async def _load(runtime: Runtime, caller: Caller, identity: str) -> Extraction | None:
+async def _load(reach: Reach, identity: str) -> Extraction | None:
     """One of the caller's own, and with a confined key only in its spaces."""
-    stored, named = (
-        await runtime.log.last(Extraction, _subject(caller, identity)),
-        Reach(runtime, caller).named,
-    )
+    caller = reach.caller
+    stored = await reach.log.last(Extraction, _subject(caller, identity))
     if stored and (
-        caller.spaces is None or any(named(name).id == stored.state.space for name in caller.spaces)
+        caller.spaces is None or any(reach.named(name).id == stored.state.space for name in caller.spaces)
     ):
         return stored.state
     return None

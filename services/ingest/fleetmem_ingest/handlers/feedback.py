@@ -15,28 +15,28 @@ from fleetmem_contracts.operations.feedback import (
     Undone,
 )
 from fleetmem_ingest.domain import usefulness
-from fleetmem_ingest.journal import Journal
+from fleetmem_ingest.executor import Executor
 from fleetmem_runtime.operations import Handler, Request
-from fleetmem_runtime.reach import Reach
 from fleetmem_runtime.runtime import Runtime
-from fleetmem_runtime.standing import Standings
+from fleetmem_store.memories import Memories
+from fleetmem_store.rules import rulebook
 
 _AT_ONCE = 32
 
 
-def handlers(runtime: Runtime) -> list[Handler[Any, Any]]:
-    return [Handler(FEEDBACK, partial(feedback, runtime)), Handler(UNDO_FEEDBACK, partial(undo, runtime))]
+def handlers(_: Runtime) -> list[Handler[Any, Any]]:
+    return [Handler(FEEDBACK, feedback), Handler(UNDO_FEEDBACK, undo)]
 
 
-async def feedback(runtime: Runtime, request: Request[Feedback]) -> Applied:
-    caller, given, journal = request.caller, request.arguments, Journal.of(runtime.log, request)
-    recall = recall_ids.read(runtime.hasher, caller, given.recall_id)
-    standings, reach = Standings(runtime, caller.tenant), Reach(runtime, caller)
-    if (await standings.rules()).hold_on(caller.principal):
+async def feedback(request: Request[Feedback]) -> Applied:
+    caller, given, executor = request.caller, request.arguments, Executor.of(request)
+    recall = recall_ids.read(request.log.hasher, caller, given.recall_id)
+    memories, reach = Memories(request.log), request.reach
+    if (await rulebook(request.log)).hold_on(caller.principal):
         return Applied(applied=0)
 
     async def report(identity: str) -> bool:
-        memory = (await standings.load(identity)).memory
+        memory = (await memories.load(identity)).memory
         if memory is None or memory.is_forgotten or not await reach.includes(memory.space):
             return False
         decide = partial(
@@ -46,17 +46,17 @@ async def feedback(runtime: Runtime, request: Request[Feedback]) -> Applied:
             recall=recall,
             outcome=given.outcome,
         )
-        return await journal.changes(Usefulness, Usefulness.subject(caller.tenant, identity), decide)
+        return await executor.changes(Usefulness, Usefulness.subject(caller.tenant, identity), decide)
 
-    served = {identity for identity in given.ids if recall.served(runtime.hasher, identity)}
+    served = {identity for identity in given.ids if recall.served(request.log.hasher, identity)}
     return Applied(applied=sum(await asyncio.gather(*map(report, served))))
 
 
-async def undo(runtime: Runtime, request: Request[UndoFeedback]) -> Undone:
-    journal = Journal.of(runtime.log, request)
+async def undo(request: Request[UndoFeedback]) -> Undone:
+    executor = Executor.of(request)
     decide = partial(usefulness.undo, principal=request.arguments.principal)
-    names, undone = await runtime.log.stream.subjects(Usefulness.subject(request.caller.tenant, "*")), 0
+    names, undone = await request.log.subjects(Usefulness.subject(request.caller.tenant, "*")), 0
     for start in range(0, len(names), _AT_ONCE):
         batch = names[start : start + _AT_ONCE]
-        undone += sum(await asyncio.gather(*(journal.changes(Usefulness, name, decide) for name in batch)))
+        undone += sum(await asyncio.gather(*(executor.changes(Usefulness, name, decide) for name in batch)))
     return Undone(undone=undone)

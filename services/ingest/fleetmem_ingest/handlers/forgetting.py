@@ -3,18 +3,19 @@
 from functools import partial
 from typing import Any
 
-from fleetmem_bus.rules import rulebook
 from fleetmem_contracts.errors import FleetmemError
 from fleetmem_contracts.events.memories import Memory
 from fleetmem_contracts.fields import check_confirmed
 from fleetmem_contracts.operations import writing
 from fleetmem_contracts.operations.writing import Changed, Forget, Restore
+from fleetmem_ingest.branch_overrides import branch_meant
 from fleetmem_ingest.domain import branches, memories
+from fleetmem_ingest.domain.plans import SetRule
 from fleetmem_ingest.erasure.hiding import Job, planned
-from fleetmem_ingest.rejections import reject, set_rule
 from fleetmem_ingest.writer import Writer
 from fleetmem_runtime.operations import Handler, Request
 from fleetmem_runtime.runtime import Runtime
+from fleetmem_store.rules import rulebook
 
 
 def handlers(runtime: Runtime) -> list[Handler[Any, Any]]:
@@ -34,11 +35,9 @@ async def forget(runtime: Runtime, request: Request[Forget]) -> Changed:
         raise FleetmemError("invalid", "branch: goes only with the mode retract.")
     memories.check_author(await writer.find(given.id, judging=True), caller)
     if given.mode == "reject":
-        memory = await reject(runtime, writer, given.id, given.reason)
+        memory = await writer.reject(given.id, given.reason)
     elif await writer.is_first_try(memory) and memory.status != "erased":
-        job = Job(
-            runtime, writer.journal, caller.tenant, await planned(runtime, caller.principal, memory=given.id)
-        )
+        job = Job(writer.executor, await planned(request.log, caller.principal, memory=given.id))
         await job.start()
         return Changed(id=memory.id, status="erasing", erasure_id=job.erasure.id)
     return await _changed(writer, memory)
@@ -47,11 +46,11 @@ async def forget(runtime: Runtime, request: Request[Forget]) -> Changed:
 async def restore(runtime: Runtime, request: Request[Restore]) -> Changed:
     writer, caller, given = Writer(runtime, request), request.caller, request.arguments
     memory = await writer.find(given.id, judging=caller.has("reviewer"))
-    if heir := await writer.shadows.heir(memory, given.branch):
-        await writer.shadows.change(heir, memory.id, branches.lift)
+    if branch := await branch_meant(writer.reach, memory, given.branch):
+        await writer.override(branch, memory.id, branches.lift)
         return await _changed(writer, memory)
     await writer.find(given.id, judging=True)
-    book = await rulebook(runtime.log, caller.tenant)
+    book = await rulebook(request.log)
     # By id as well, since an erased memory's text is not known.
     rules = {
         *book.rejections_of(runtime.hasher, memory),
@@ -59,10 +58,14 @@ async def restore(runtime: Runtime, request: Request[Restore]) -> Changed:
     }
     if rules:
         memories.check_lifting(caller)
-    if not (rules and memory.status == "erased"):
-        memory = await writer.change(given.id, lambda it: memories.restore(it, caller, given.reason))
-    for rule in rules if memory.trust != "rejected" else ():
-        await set_rule(writer.journal, caller.tenant, rule, imposed=False)
+
+    def lifting(restored: Memory) -> list[SetRule]:
+        return [SetRule(rule, imposed=False) for rule in rules if restored.trust != "rejected"]
+
+    if rules and memory.status == "erased":
+        await writer.executor.perform(*lifting(memory))
+    else:
+        memory = await writer.change(given.id, lambda it: memories.restore(it, caller, given.reason), lifting)
     return await _changed(writer, memory)
 
 

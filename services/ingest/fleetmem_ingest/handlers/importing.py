@@ -23,9 +23,9 @@ from fleetmem_contracts.operations.links import LinkMemories
 from fleetmem_ingest.batches import each_memory, or_refused
 from fleetmem_ingest.domain import links, memories
 from fleetmem_ingest.domain.changes import Change
+from fleetmem_ingest.domain.idempotency import RequestKey
 from fleetmem_ingest.writer import Writer
 from fleetmem_runtime.operations import Handler, Request
-from fleetmem_runtime.reach import Reach
 from fleetmem_runtime.runtime import Runtime
 
 
@@ -50,19 +50,23 @@ async def import_memories(runtime: Runtime, request: Request[ImportMemories]) ->
     ]
     return ImportedMemories(
         space=space.name,
-        results=await each_memory(runtime, request, ImportedMemory, items, _store),
+        results=await each_memory(runtime, request, ImportedMemory, items, _store, _writer),
         supersessions=[await or_refused(_supersede(writer, each)) for each in given.supersessions],
-        links=[await or_refused(_link(runtime, writer, each)) for each in given.links],
+        links=[await or_refused(_link(writer, each)) for each in given.links],
     )
 
 
-async def _store(runtime: Runtime, request: Request[ImportedMemory]) -> Imported:
+def _writer(runtime: Runtime, request: Request[ImportedMemory]) -> Writer:
     given = request.arguments
-    space = await Reach(runtime, request.caller).space(given.space, writing=True)
     # Any other memory is known by its text, and needs no claim.
     keyed = given.idempotency_key and (given.kind == "message" or given.returning)
+    space = request.reach.named(given.space)
     key = _Key(idempotency_key=f"import {space.id} {given.idempotency_key}" if keyed else None)
-    writer = Writer(runtime, Request(request.caller, request.id, key, request.redactions, request.quarantine))
+    return Writer(runtime, request, RequestKey.of(runtime.hasher, request.caller, key))
+
+
+async def _store(writer: Writer, given: ImportedMemory) -> Imported:
+    space = await writer.reach.space(given.space, writing=True)
     if present := await _present(writer, space, given):
         return _not_stored(present.id, "forgotten" if present.is_forgotten else "duplicate")
     sources = [source for identity in given.sources if (source := await _found(writer, identity))]
@@ -91,7 +95,7 @@ async def _present(writer: Writer, space: Space, given: ImportedMemory) -> Memor
 
 
 async def _found(writer: Writer, identity: str) -> Memory | None:
-    memory = (await writer.memories.load(writer.caller.tenant, identity)).memory
+    memory = (await writer.memories.load(identity)).memory
     return memory if memory and await writer.reach.includes(memory.space) else None
 
 
@@ -131,16 +135,14 @@ def _naming(old: Memory, author: str, new: Memory) -> Change[Memory] | None:
     return Change("confirmed", new.replace(supersedes=old.id))
 
 
-async def _link(runtime: Runtime, writer: Writer, given: LinkMemories) -> ImportedLink:
+async def _link(writer: Writer, given: LinkMemories) -> ImportedLink:
     source, target = await writer.find(given.id), await writer.find(given.target)
     link = Link(source=source.id, relation=given.relation, target=target.id, author=writer.caller.principal)
     unchanged = ImportedLink(id=source.id, status="unchanged")
     if source.id == target.id or source.is_forgotten or target.is_forgotten:
         return unchanged
     await writer.reach.space(source.space.name, writing=True)
-    async for stored in runtime.log.back_from(
-        (await writer.memories.load(writer.caller.tenant, source.id)).stored
-    ):
+    async for stored in writer.log.back_from((await writer.memories.load(source.id)).stored):
         if stored.state.held(link):
             return unchanged
     # The target is written first, and must not be left holding a link that the source has no room for.

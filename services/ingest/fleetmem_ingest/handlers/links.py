@@ -6,6 +6,7 @@ from typing import Any
 from fleetmem_contracts.events.memories import Link
 from fleetmem_contracts.operations.links import LINK, UNLINK, Linked, LinkMemories
 from fleetmem_ingest.domain import links
+from fleetmem_ingest.domain.plans import amend_memory
 from fleetmem_ingest.writer import Writer
 from fleetmem_runtime.operations import Handler, Request
 from fleetmem_runtime.runtime import Runtime
@@ -28,8 +29,8 @@ async def unlink(runtime: Runtime, request: Request[LinkMemories]) -> Linked:
     writer, unwanted = Writer(runtime, request), _link(request)
     source = await writer.find(unwanted.source, judging=True)
     target = await writer.find(unwanted.target, judging=request.caller.has("reviewer"))
-    for end in (source, target):
-        await writer.change(end.id, lambda memory: links.remove(memory, unwanted, request.caller))
+    remove = partial(links.remove, link=unwanted, caller=request.caller)
+    await writer.executor.perform(amend_memory(source.id, remove), amend_memory(target.id, remove))
     held = source.held(unwanted)
     return Linked(**dict(held or unwanted), changed=held is not None)
 

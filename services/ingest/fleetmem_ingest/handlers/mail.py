@@ -6,7 +6,6 @@ from collections.abc import Collection
 from functools import partial
 from typing import Any
 
-from fleetmem_bus.log import decode
 from fleetmem_contracts import subjects
 from fleetmem_contracts.errors import FleetmemError
 from fleetmem_contracts.events.mail import Marks, Postmark, Runs, is_news_to
@@ -22,10 +21,11 @@ from fleetmem_contracts.operations.mail import (
 )
 from fleetmem_ingest.domain import mail
 from fleetmem_ingest.domain.changes import Change
-from fleetmem_ingest.journal import retrying
+from fleetmem_ingest.domain.plans import Append, Plan
 from fleetmem_ingest.writer import Writer
 from fleetmem_runtime.operations import Handler, Request
 from fleetmem_runtime.runtime import Runtime
+from fleetmem_store.codec import decode
 
 _PASSED_OVER = 50
 """Events in a gap that are no messages, after which the gap is left open."""
@@ -72,10 +72,12 @@ async def mark(runtime: Runtime, request: Request[Mark], *, archiving: bool) -> 
         if last.body is None:
             raise FleetmemError("conflict", "through: that message was erased. Name another.")
         for space in await writer.reach.annexes("mail"):
-            if await runtime.log.stream.next(_messages(writer, space.id), 0):
+            if await request.log.next(_messages(writer, space.id), 0):
                 marked[space.id].append((1, last.body_seq))
     for space_id, runs in marked.items():
-        await retrying(partial(_mark, writer, space_id, runs, archiving=archiving, undo=given.undo))
+        await writer.executor.run(
+            partial(_mark, writer, space_id, runs, archiving=archiving, undo=given.undo)
+        )
     if archiving:
         return Marked(status="unarchived" if given.undo else "archived")
     return Marked(status="unread" if given.undo else "read")
@@ -83,9 +85,9 @@ async def mark(runtime: Runtime, request: Request[Mark], *, archiving: bool) -> 
 
 async def _mark(
     writer: Writer, space: str, marked: Collection[tuple[int, int]], *, archiving: bool, undo: bool
-) -> None:
+) -> Plan[None]:
     subject = Marks.subject(writer.caller.tenant, writer.caller.principal, space)
-    stored = await writer.journal.log.last(Marks, subject)
+    stored = await writer.log.last(Marks, subject)
     present = stored.state if stored else Marks()
     read, archived = present.read, present.archived
     if undo:
@@ -95,8 +97,9 @@ async def _mark(
         read = await _joined(writer, space, read, marked, own_too=True)
         archived = await _joined(writer, space, archived, marked, own_too=False) if archiving else archived
     mail.check_size(max(read, archived, key=len))
-    if (wanted := Marks(read=read, archived=archived)) != present:
-        await writer.journal.append(subject, Change("changed", wanted), stored.seq if stored else 0)
+    wanted = present.replace(read=read, archived=archived)
+    steps = [Append(subject, Change("changed", wanted), stored.seq if stored else 0)]
+    return Plan(None, steps if wanted != present else [])
 
 
 async def _joined(
@@ -107,7 +110,7 @@ async def _joined(
     async def is_empty(first: int, last: int) -> bool:
         after = first - 1
         for _ in range(_PASSED_OVER):
-            record = await writer.journal.log.stream.next(_messages(writer, space), after)
+            record = await writer.log.next(_messages(writer, space), after)
             if record is None or record.seq > last:
                 return True
             memory, after = decode(Memory, record).state, record.seq

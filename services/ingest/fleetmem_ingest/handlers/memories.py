@@ -13,13 +13,14 @@ from fleetmem_contracts.operations.writing import (
     Revise,
 )
 from fleetmem_ingest.batches import each_memory
+from fleetmem_ingest.branch_overrides import branch_meant
 from fleetmem_ingest.domain import drafts
-from fleetmem_ingest.journal import now
 from fleetmem_ingest.settings import IngestSettings
 from fleetmem_ingest.writer import Writer
 from fleetmem_runtime.operations import Handler, Request
 from fleetmem_runtime.runtime import Runtime
 from fleetmem_runtime.settings import load
+from fleetmem_store.effective_trust import effective_trust
 
 
 def handlers(runtime: Runtime) -> list[Handler[Any, Any]]:
@@ -32,23 +33,23 @@ def handlers(runtime: Runtime) -> list[Handler[Any, Any]]:
     ]
 
 
-async def remember(runtime: Runtime, request: Request[Remember], similar: float | None = None) -> Remembered:
+async def remember(runtime: Runtime, request: Request[Remember], similar: float | None) -> Remembered:
     return await Writer(runtime, request).remember(request.arguments, similar=similar)
 
 
 async def remember_many(runtime: Runtime, request: Request[RememberMany]) -> RememberedMany:
     return RememberedMany(
-        results=await each_memory(runtime, request, Remember, request.arguments.items, remember)
+        results=await each_memory(runtime, request, Remember, request.arguments.items, Writer.remember)
     )
 
 
 async def revise(runtime: Runtime, request: Request[Revise]) -> Remembered:
     writer, given = Writer(runtime, request), request.arguments
     old = await writer.find(given.id)
-    heir = await writer.shadows.heir(old, given.branch)
-    if heir and (await writer.standing(old)).withheld:
+    branch = await branch_meant(writer.reach, old, given.branch)
+    if branch and (await effective_trust(writer.log, old)).withheld:
         # Its tags and metadata would carry over, and be served.
         raise FleetmemError("conflict", "That memory is forgotten or withheld, so a branch cannot revise it.")
     return await writer.remember(
-        drafts.revision(old, given, now(), heir.space.name if heir else None), given.reason
+        drafts.revision(old, given, request.log.now(), branch.space.name if branch else None), given.reason
     )

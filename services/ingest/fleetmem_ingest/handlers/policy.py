@@ -3,7 +3,6 @@
 from functools import partial
 from typing import Any
 
-from fleetmem_bus.log import Stored
 from fleetmem_contracts.errors import FleetmemError
 from fleetmem_contracts.events.policies import Policy
 from fleetmem_contracts.fields import check_confirmed
@@ -20,62 +19,65 @@ from fleetmem_contracts.operations.policy import (
     Swept,
 )
 from fleetmem_ingest.domain import policies
-from fleetmem_ingest.journal import Journal, retrying
+from fleetmem_ingest.domain.plans import Append, Plan
+from fleetmem_ingest.executor import Executor
 from fleetmem_ingest.sweep.examination import Examiner
 from fleetmem_ingest.sweep.pages import sweep
-from fleetmem_ingest.sweep.remedy import Remedy
 from fleetmem_runtime.operations import Handler, Request
 from fleetmem_runtime.runtime import Runtime
-from fleetmem_runtime.screening import policy_of
+from fleetmem_store.domain.stored import Stored
+from fleetmem_store.log import Log
+from fleetmem_store.rules import policy_of
 
 
 def handlers(runtime: Runtime) -> list[Handler[Any, Any]]:
     return [
-        Handler(GET_POLICY, partial(get_policy, runtime)),
-        Handler(SET_POLICY, partial(set_policy, runtime)),
+        Handler(GET_POLICY, get_policy),
+        Handler(SET_POLICY, set_policy),
         Handler(PREVIEW_POLICY, partial(preview_policy, runtime)),
         Handler(APPLY_POLICY, partial(apply_policy, runtime)),
     ]
 
 
-async def get_policy(runtime: Runtime, request: Request[GetPolicy]) -> PolicyView:
-    version = request.arguments.version
+async def get_policy(request: Request[GetPolicy]) -> PolicyView:
+    return await _version(request.log, request.arguments.version)
+
+
+async def _version(log: Log, version: int | None) -> PolicyView:
     if version == 0:
         return _view(None)
-    latest = await runtime.log.last(Policy, Policy.subject(request.caller.tenant))
+    latest = await log.last(Policy, Policy.subject(log.tenant))
     if version is None:
         return _view(latest)
-    async for stored in runtime.log.back_from(latest):
+    async for stored in log.back_from(latest):
         if stored.state.version == version:
             return _view(stored)
     raise FleetmemError("not_found", "The policy has no such version. Omit version for the present one.")
 
 
-async def set_policy(runtime: Runtime, request: Request[SetPolicy]) -> PolicyView:
-    log, subject = runtime.log, Policy.subject(request.caller.tenant)
+async def set_policy(request: Request[SetPolicy]) -> PolicyView:
+    log, subject = request.log, Policy.subject(request.caller.tenant)
 
-    async def attempt() -> Stored[Policy] | None:
+    async def planner() -> Plan[int]:
         stored = await log.last(Policy, subject)
-        change = policies.set_policy(stored.state if stored else Policy(), request.arguments)
-        if change is None:
-            return stored
-        journal = Journal.of(log, request)
-        return await log.at(Policy, await journal.append(subject, change, stored.seq if stored else 0))
+        present, seq = (stored.state, stored.seq) if stored else (Policy(), 0)
+        change = policies.set_policy(present, request.arguments)
+        return Plan(change.state.version, [Append(subject, change, seq)]) if change else Plan(present.version)
 
-    return _view(await retrying(attempt))
+    return await _version(log, await Executor.of(request).run(planner))
 
 
 async def preview_policy(runtime: Runtime, request: Request[PreviewPolicy]) -> Swept:
-    tenant, given = request.caller.tenant, request.arguments
-    policy = policies.amended(await policy_of(runtime.log, tenant), given)
-    return await sweep(Examiner(runtime, tenant, policy), given, None)
+    given = request.arguments
+    policy = policies.amended(await policy_of(request.log), given)
+    return await sweep(Examiner(runtime.client, request.log, policy), given, None)
 
 
 async def apply_policy(runtime: Runtime, request: Request[ApplyPolicy]) -> Swept:
-    tenant, given = request.caller.tenant, request.arguments
+    given = request.arguments
     check_confirmed(given.confirm)
-    examiner = Examiner(runtime, tenant, await policy_of(runtime.log, tenant))
-    return await sweep(examiner, given, Remedy(examiner, Journal.of(runtime.log, request)))
+    examiner = Examiner(runtime.client, request.log, await policy_of(request.log))
+    return await sweep(examiner, given, Executor.of(request))
 
 
 def _view(stored: Stored[Policy] | None) -> PolicyView:

@@ -3,7 +3,6 @@
 from functools import partial
 from typing import Any
 
-from fleetmem_bus.rules import doubt_of, rulebook
 from fleetmem_contracts.errors import FleetmemError
 from fleetmem_contracts.events.rules import Rule
 from fleetmem_contracts.operations import review
@@ -15,18 +14,20 @@ from fleetmem_contracts.operations.review import (
     Reviewed,
 )
 from fleetmem_ingest.domain import trust
-from fleetmem_ingest.journal import Journal
-from fleetmem_ingest.rejections import reject, set_rule
+from fleetmem_ingest.domain.plans import SetRule
+from fleetmem_ingest.executor import Executor
 from fleetmem_ingest.writer import Writer
 from fleetmem_runtime.operations import Handler, Request
 from fleetmem_runtime.runtime import Runtime
+from fleetmem_store.effective_trust import effective_trust
+from fleetmem_store.rules import rulebook
 
 
 def handlers(runtime: Runtime) -> list[Handler[Any, Any]]:
     return [
         Handler(review.REVIEW, partial(judge, runtime)),
-        Handler(review.QUARANTINE_PRINCIPAL, partial(quarantine_principal, runtime)),
-        Handler(review.RELEASE_PRINCIPAL, partial(release_principal, runtime)),
+        Handler(review.QUARANTINE_PRINCIPAL, quarantine_principal),
+        Handler(review.RELEASE_PRINCIPAL, release_principal),
     ]
 
 
@@ -35,36 +36,32 @@ async def judge(runtime: Runtime, request: Request[Review]) -> Reviewed:
     if given.whole_tenant and given.verdict != "reject":
         raise FleetmemError("invalid", "whole_tenant: goes only with the verdict reject.")
     memory = await writer.find(given.id, judging=True)
+    doubting = partial(trust.doubting, runtime.hasher, caller.tenant)
     if given.verdict == "reject":
-        memory = await reject(runtime, writer, given.id, given.reason, whole_tenant=given.whole_tenant)
+        memory = await writer.reject(given.id, given.reason, whole_tenant=given.whole_tenant)
     elif given.verdict == "quarantine":
-        memory = await writer.change(given.id, lambda it: trust.quarantine(it, given.reason))
+        memory = await writer.change(given.id, lambda it: trust.quarantine(it, given.reason), doubting)
     else:
-        hold = (await rulebook(runtime.log, caller.tenant)).hold_on(memory.author)
+        hold = (await rulebook(request.log)).hold_on(memory.author)
         decide = trust.approve if given.verdict == "approve" else trust.release
-        memory = await writer.change(given.id, lambda it: decide(it, caller, given.reason, hold))
-    if given.verdict != "reject" and memory.body:
-        # Or its author could erase it, or change its kind, and write it again.
-        doubt = doubt_of(runtime.hasher, caller.tenant, memory)
-        await set_rule(writer.journal, caller.tenant, doubt, imposed=memory.trust == "quarantined")
-    standing = await writer.standing(memory)
-    return Reviewed(id=memory.id, status=await writer.status(memory), trust=standing.trust)
+        memory = await writer.change(given.id, lambda it: decide(it, caller, given.reason, hold), doubting)
+    effective = await effective_trust(writer.log, memory)
+    return Reviewed(id=memory.id, status=await writer.status(memory), trust=effective.trust)
 
 
-async def quarantine_principal(runtime: Runtime, request: Request[QuarantinePrincipal]) -> PrincipalStanding:
+async def quarantine_principal(request: Request[QuarantinePrincipal]) -> PrincipalStanding:
     given = request.arguments
-    await _set_hold(runtime, request, Rule(principal=given.principal, since=given.since))
+    await _set_hold(request, Rule(principal=given.principal, since=given.since))
     return PrincipalStanding(principal=given.principal, quarantined_since=given.since)
 
 
-async def release_principal(runtime: Runtime, request: Request[ReleasePrincipal]) -> PrincipalStanding:
-    await _set_hold(runtime, request, Rule(principal=request.arguments.principal))
+async def release_principal(request: Request[ReleasePrincipal]) -> PrincipalStanding:
+    await _set_hold(request, Rule(principal=request.arguments.principal))
     return PrincipalStanding(principal=request.arguments.principal, quarantined_since=None)
 
 
-async def _set_hold(runtime: Runtime, request: Request[Any], rule: Rule) -> None:
+async def _set_hold(request: Request[Any], rule: Rule) -> None:
     caller = request.caller
     if rule.principal == caller.principal:
         raise FleetmemError("forbidden", "Nobody changes their own quarantine. Ask another reviewer.")
-    journal = Journal.of(runtime.log, request)
-    await set_rule(journal, caller.tenant, rule, imposed=rule.since is not None)
+    await Executor.of(request).perform(SetRule(rule, imposed=rule.since is not None))

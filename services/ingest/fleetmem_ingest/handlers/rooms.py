@@ -24,11 +24,12 @@ from fleetmem_contracts.operations.rooms import (
 from fleetmem_contracts.operations.writing import Remembered
 from fleetmem_ingest.domain import drafts, rooms
 from fleetmem_ingest.domain.changes import Change
-from fleetmem_ingest.journal import Journal, now, retrying
+from fleetmem_ingest.domain.plans import Amend, Append, Plan, ensure
+from fleetmem_ingest.executor import Executor
 from fleetmem_ingest.writer import Writer
 from fleetmem_runtime.operations import Handler, Request
-from fleetmem_runtime.reach import Reach
 from fleetmem_runtime.runtime import Runtime
+from fleetmem_store.effective_trust import effective_trust
 
 
 def handlers(runtime: Runtime) -> list[Handler[Any, Any]]:
@@ -36,46 +37,51 @@ def handlers(runtime: Runtime) -> list[Handler[Any, Any]]:
         Handler(operations.CREATE_ROOM, partial(create_room, runtime)),
         Handler(operations.INVITE, partial(invite, runtime)),
         Handler(operations.JOIN_ROOM, partial(join_room, runtime)),
-        Handler(operations.LEAVE_ROOM, partial(leave_room, runtime)),
-        Handler(operations.REMOVE_MEMBER, partial(remove_member, runtime)),
+        Handler(operations.LEAVE_ROOM, leave_room),
+        Handler(operations.REMOVE_MEMBER, remove_member),
         Handler(operations.PROMOTE, partial(promote, runtime)),
     ]
 
 
 async def create_room(runtime: Runtime, request: Request[CreateRoom]) -> InRoom:
-    caller, given, journal = request.caller, request.arguments, Journal.of(runtime.log, request)
+    caller, given, executor = request.caller, request.arguments, Executor.of(request)
     rooms.check_unconfined(caller)
-    reach = Reach(runtime, caller)
+    reach = request.reach
     space = reach.named(room_name(given.name, runtime.limits))
     wanted = Room(space=space, manager=caller.principal, review=given.review)
-    await journal.change(Room, Room.subject(caller.tenant, space.id), lambda room: rooms.create(room, wanted))
-    await journal.ensure(
-        Member.subject(caller.tenant, caller.principal, space.id),
-        rooms.admit(None, space, caller.principal, "write"),
+    await executor.perform(
+        Amend(Room, Room.subject(caller.tenant, space.id), partial(rooms.create, wanted=wanted)),
+        ensure(
+            Member.subject(caller.tenant, caller.principal, space.id),
+            rooms.admit(None, space, caller.principal, "write"),
+        ),
     )
     return InRoom(space=space.name, access=await reach.access(space))
 
 
 async def invite(runtime: Runtime, request: Request[Invite]) -> Invited:
     caller, given = request.caller, request.arguments
-    room = await Reach(runtime, caller).room(given.space)
+    room = await request.reach.room(given.space)
     rooms.check_managing(room, caller)
-    code, expires_at = f"fmi_{secrets.token_hex(24)}", now() + timedelta(days=given.expires_in_days)
+    code, expires_at = (
+        f"fmi_{secrets.token_hex(24)}",
+        request.log.now() + timedelta(days=given.expires_in_days),
+    )
     invitation = Invitation(
         space=room.space, access=given.access, invited_by=caller.principal, expires_at=expires_at
     )
-    await Journal.of(runtime.log, request).append(
-        _invitation(runtime, caller.tenant, code), Change("made", invitation), 0
+    await Executor.of(request).perform(
+        Append(_invitation(runtime, caller.tenant, code), Change("made", invitation), 0)
     )
     return Invited(code=code, space=room.space.name, access=given.access, expires_at=expires_at)
 
 
 async def join_room(runtime: Runtime, request: Request[JoinRoom]) -> InRoom:
-    caller, log, journal = request.caller, runtime.log, Journal.of(runtime.log, request)
+    caller, log, executor = request.caller, request.log, Executor.of(request)
     rooms.check_unconfined(caller)
     subject = _invitation(runtime, caller.tenant, request.arguments.code.strip())
     if made := await log.last(Invitation, subject):
-        # Invitations go with the standing of whoever made them.
+        # An invitation ends when whoever made it is removed.
         inviter = await log.last(
             Member, Member.subject(caller.tenant, made.state.invited_by, made.state.space.id)
         )
@@ -85,10 +91,12 @@ async def join_room(runtime: Runtime, request: Request[JoinRoom]) -> InRoom:
         own = await log.last(Member, Member.subject(caller.tenant, caller.principal, made.state.space.id))
         if own and own.state.removed and own.event.actor != caller.principal and own.seq > made.seq:
             raise rooms.spent()
-    invitation = await journal.change(Invitation, subject, lambda present: rooms.use(present, caller, now()))
+    invitation = await executor.change(
+        Invitation, subject, lambda present: rooms.use(present, caller, request.log.now())
+    )
     membership = Member.subject(caller.tenant, caller.principal, invitation.space.id)
 
-    async def attempt() -> None:
+    async def planner() -> Plan[None]:
         used, member = await log.last(Invitation, subject), await log.last(Member, membership)
         # A retry may finish a join that a crash cut short, but cannot undo a removal since.
         if used is None or (member and member.seq > used.seq):
@@ -96,22 +104,22 @@ async def join_room(runtime: Runtime, request: Request[JoinRoom]) -> InRoom:
         change = rooms.admit(
             member.state if member else None, invitation.space, caller.principal, invitation.access
         )
-        await journal.append(membership, change, member.seq if member else 0)
+        return Plan(None, [Append(membership, change, member.seq if member else 0)])
 
-    await retrying(attempt)
-    return InRoom(space=invitation.space.name, access=await Reach(runtime, caller).access(invitation.space))
+    await executor.run(planner)
+    return InRoom(space=invitation.space.name, access=await request.reach.access(invitation.space))
 
 
-async def leave_room(runtime: Runtime, request: Request[OfRoom]) -> InRoom:
+async def leave_room(request: Request[OfRoom]) -> InRoom:
     rooms.check_unconfined(request.caller)
-    room = await Reach(runtime, request.caller).room(request.arguments.space)
-    return await _remove(runtime, request, room.space, request.caller.principal)
+    room = await request.reach.room(request.arguments.space)
+    return await _remove(request, room.space, request.caller.principal)
 
 
-async def remove_member(runtime: Runtime, request: Request[RemoveMember]) -> InRoom:
-    room = await Reach(runtime, request.caller).room(request.arguments.space)
+async def remove_member(request: Request[RemoveMember]) -> InRoom:
+    room = await request.reach.room(request.arguments.space)
     rooms.check_managing(room, request.caller)
-    return await _remove(runtime, request, room.space, request.arguments.principal)
+    return await _remove(request, room.space, request.arguments.principal)
 
 
 async def promote(runtime: Runtime, request: Request[Promote]) -> Remembered:
@@ -120,17 +128,19 @@ async def promote(runtime: Runtime, request: Request[Promote]) -> Remembered:
     room = await writer.reach.room(given.space)
     if memory.space.owner is None:
         raise FleetmemError("invalid", "id: must be a private memory. One room's are not for another.")
-    if memory.status_at(now()) != "active":
-        raise FleetmemError("conflict", f"That memory is {memory.status_at(now())}, so it cannot be shared.")
-    if (await writer.standing(memory)).gone:
+    if memory.status_at(request.log.now()) != "active":
+        raise FleetmemError(
+            "conflict", f"That memory is {memory.status_at(request.log.now())}, so it cannot be shared."
+        )
+    if (await effective_trust(writer.log, memory)).gone:
         raise FleetmemError(
             "conflict", "That memory was rejected or went with a source, so it cannot be shared."
         )
     return await writer.remember(drafts.copy(memory, room.space.name))
 
 
-async def _remove(runtime: Runtime, request: Request[Any], space: Space, principal: str) -> InRoom:
-    await Journal.of(runtime.log, request).change(
+async def _remove(request: Request[Any], space: Space, principal: str) -> InRoom:
+    await Executor.of(request).change(
         Member,
         Member.subject(request.caller.tenant, principal, space.id),
         lambda member: rooms.remove(member, space, principal),

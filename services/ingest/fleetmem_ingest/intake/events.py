@@ -14,8 +14,8 @@ from typing import Any, TypeVar
 from opentelemetry.trace import SpanKind
 
 from fleetmem_bus.access import record_access
-from fleetmem_bus.dead_letters import DeadLetters
 from fleetmem_bus.intake import EXTRACTED, Intake, Raw
+from fleetmem_contracts.backoff import pauses
 from fleetmem_contracts.callers import Caller
 from fleetmem_contracts.credentials import KEY_ID
 from fleetmem_contracts.dead_letters import DeadLetter
@@ -24,10 +24,10 @@ from fleetmem_contracts.events.keys import Key
 from fleetmem_contracts.fields import IDENTIFIER
 from fleetmem_contracts.messages import AccessRecord, Answer, Call, Nothing
 from fleetmem_contracts.publishing import CloudEvent, Outcome, binary_attributes, operation_of, read_event
-from fleetmem_ingest.intake.remains import Remains
-from fleetmem_ingest.journal import now
+from fleetmem_ingest.intake.dead_letter_builder import DeadLetterBuilder
 from fleetmem_runtime.operations import Handler
 from fleetmem_runtime.runtime import Runtime
+from fleetmem_store.codec import Undecodable
 from fleetmem_telemetry.metrics import Timer
 from fleetmem_telemetry.tracing import current_trace_id
 
@@ -39,7 +39,6 @@ _SUBJECT = re.compile(
 )
 _UNREAD = "event"
 """Stands for the operation of an event that names none."""
-_PAUSES = (0.1, 0.2, 0.4, 0.8)
 _EVENTS = Timer("published_events", "Events taken from INTAKE.", "operation")
 
 
@@ -58,7 +57,7 @@ class Events:
         self._runtime = runtime
         self._handlers = {handler.operation.name: handler for handler in handlers}
         self._intake = Intake(runtime.client)
-        self._letters = DeadLetters(runtime.client)
+        self._letters = runtime.store.dead_letters
 
     async def handle(self, raw: Raw) -> None:
         if (named := _SUBJECT.fullmatch(raw.subject)) is None:
@@ -106,11 +105,14 @@ class Events:
             return writer, True
         if sender == EXTRACTED:
             return writer.model_copy(update={"origin": "extracted"}), True
-        log = self._runtime.log
-        stored = await log.last(Key, Key.subject(tenant, sender))
-        if stored is None or stored.state.principal != principal:
+        log = self._runtime.store.log_for(tenant)
+        try:
+            stored = await log.last(Key, Key.subject(tenant, sender))
+            if stored is None or stored.state.principal != principal:
+                return writer, False
+            keys = stored, *await log.each(Key, [Key.subject(tenant, each) for each in stored.state.parents])
+        except Undecodable:
             return writer, False
-        keys = stored, *await log.each(Key, [Key.subject(tenant, each) for each in stored.state.parents])
         ends = (end for key in keys for end in (key.state.revoked_at, key.state.expires_at) if end)
         publisher = stored.state.caller(tenant).model_copy(update={"origin": "published"})
         return publisher, all(at < end for end in ends)
@@ -135,7 +137,7 @@ class Events:
 
     async def _persevere(self, caller: Caller, attempt: Callable[[], Awaitable[T]]) -> T:
         """Raises `_Outage` when everything fails, and `unavailable` when only this keeps failing."""
-        for pause in _PAUSES:
+        for pause in pauses(0.1, 0.8, attempts=4):
             try:
                 return await attempt()
             except FleetmemError as error:
@@ -143,8 +145,8 @@ class Events:
                     raise
                 failure = error
             try:
-                await self._runtime.log.stream.head()
-                await Remains(self._runtime, caller).redacted("health")
+                await self._runtime.store.log_for(caller.tenant).head()
+                await DeadLetterBuilder(self._runtime, caller).redacted("health")
             except FleetmemError as error:
                 raise _Outage(error.detail) from None
             await asyncio.sleep(pause)
@@ -169,7 +171,7 @@ class Events:
         record = AccessRecord(
             **caller.model_dump(include={"tenant", "principal", "key_id"}),
             request_id=request_id,
-            time=now(),
+            time=self._runtime.store.now(),
             operation=operation,
             outcome=error.code,
             trace_id=current_trace_id(),
@@ -179,14 +181,14 @@ class Events:
     async def _keep(
         self, caller: Caller, request_id: str, raw: Raw, reading: _Reading, reason: Problem
     ) -> int | None:
-        remains = Remains(self._runtime, caller)
-        if not remains.is_kept(reason):
+        builder = DeadLetterBuilder(self._runtime, caller)
+        if not builder.is_kept(reason):
             return None
         payload = None
         # Text that cannot be redacted is not kept.
         with suppress(FleetmemError):
-            payload = await self._persevere(caller, partial(remains.payload, raw, reading.document, reason))
-        return await self._letters.keep(remains.letter(raw, reading.event, reason, payload), request_id)
+            payload = await self._persevere(caller, partial(builder.payload, raw, reading.document, reason))
+        return await self._letters.keep(builder.letter(raw, reading.event, reason, payload), request_id)
 
 
 class _Outage(Exception):

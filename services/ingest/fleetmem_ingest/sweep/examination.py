@@ -3,13 +3,15 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from fleetmem_bus.log import Stored
-from fleetmem_bus.memories import Loaded, Memories
-from fleetmem_contracts.events.memories import Memory
+from nats.aio.client import Client
+
+from fleetmem_contracts.events.memories import Body, Memory
 from fleetmem_contracts.events.policies import FindingKind, Policy
 from fleetmem_contracts.messages import Screen, ScreenedValue, Unscreened
-from fleetmem_runtime.runtime import Runtime
 from fleetmem_runtime.screening import ask_redaction, quarantine_rule
+from fleetmem_store.domain.stored import Loaded, Stored
+from fleetmem_store.log import Log
+from fleetmem_store.memories import Memories
 
 _BATCH_BYTES = 2**19
 
@@ -29,8 +31,8 @@ class Case:
 
 @dataclass(frozen=True)
 class Examiner:
-    runtime: Runtime
-    tenant: str
+    client: Client
+    log: Log
     policy: Policy
 
     async def screen(self, states: Sequence[Memory]) -> list[ScreenedValue]:
@@ -38,12 +40,14 @@ class Examiner:
         batch: list[Unscreened] = []
         size = 0
         for number, state in enumerate(states, 1):
-            fields = (state.body.model_dump() if state.body else {}) | {"reason": state.reason}
+            fields = (state.body.model_dump(include=set(Body.model_fields)) if state.body else {}) | {
+                "reason": state.reason
+            }
             batch.append(Unscreened(fields=fields, origin=state.origin, use="stored"))
             size += len(batch[-1].model_dump_json())
             if size > _BATCH_BYTES or number == len(states):
-                request = Screen(tenant=self.tenant, values=batch, policy=self.policy)
-                screened += await ask_redaction(self.runtime.client, request)
+                request = Screen(tenant=self.log.tenant, values=batch, policy=self.policy)
+                screened += await ask_redaction(self.client, request)
                 batch, size = [], 0
         return screened
 
@@ -52,7 +56,7 @@ class Examiner:
         events = await self._since_erasure(subject)
         if not events:
             return None
-        loaded = await Memories(self.runtime.log).settle(events[0])
+        loaded = await Memories(self.log).settle(events[0])
         memory = loaded.memory if loaded.memory and loaded.memory.body else None
         screened = await self.screen([*(each.state for each in events), *filter(None, [memory])])
         present = screened[-1] if memory else None
@@ -74,7 +78,7 @@ class Examiner:
 
     async def _since_erasure(self, subject: str) -> list[Stored[Memory]]:
         """Newest first. Those before an erasure are on their way out."""
-        log, events = self.runtime.log, []
+        log, events = self.log, []
         async for stored in log.back_from(await log.last(Memory, subject)):
             if stored.state.status == "erased":
                 break

@@ -4,25 +4,26 @@ import time
 from collections.abc import AsyncGenerator
 from contextlib import aclosing
 
-from fleetmem_bus.derivations import derived_from
-from fleetmem_bus.log import Stored, decode
-from fleetmem_bus.scan import scan
 from fleetmem_contracts import subjects
 from fleetmem_contracts.errors import FleetmemError
 from fleetmem_contracts.events.memories import Memory
 from fleetmem_contracts.operations.policy import MAX_EXAMPLES, Affected, Sweep, Swept
+from fleetmem_ingest.executor import Executor
+from fleetmem_ingest.sweep.apply_policy import apply_to
 from fleetmem_ingest.sweep.examination import Case, Examiner
-from fleetmem_ingest.sweep.remedy import Remedy
+from fleetmem_store.codec import decode
+from fleetmem_store.domain.stored import Stored
+from fleetmem_store.edges import derived_from
 
 _SECONDS = 30
 _BATCH_EVENTS = 200
 _BATCH_BYTES = 2**19
 
 
-async def sweep(examiner: Examiner, given: Sweep, remedy: Remedy | None) -> Swept:
-    """Without a remedy it changes nothing. What was written after its first call has met the policy already."""
+async def sweep(examiner: Examiner, given: Sweep, executor: Executor | None) -> Swept:
+    """Without an executor it changes nothing. What was written after its first call has met the policy already."""
     version, deadline = examiner.policy.version, time.monotonic() + _SECONDS
-    until, after = _position(given.cursor, version) or (await examiner.runtime.log.stream.head(), 0)
+    until, after = _position(given.cursor, version) or (await examiner.log.head(), 0)
     total = Swept(
         version=version,
         examined=0,
@@ -43,15 +44,15 @@ async def sweep(examiner: Examiner, given: Sweep, remedy: Remedy | None) -> Swep
                 total.examined += stored.state.body is not None
                 case = await examiner.case(subject) if verdict.findings else None
                 if case and case.first == stored.seq:
-                    await _settle(examiner, case, remedy, total)
+                    await _settle(examiner, case, executor, total)
     return total
 
 
-async def _settle(examiner: Examiner, case: Case, remedy: Remedy | None, total: Swept) -> None:
+async def _settle(examiner: Examiner, case: Case, executor: Executor | None, total: Swept) -> None:
     if case.redact:
-        async for level in derived_from(examiner.runtime.log, examiner.tenant, [case.id]):
+        async for level in derived_from(examiner.log, [case.id]):
             total.derived += len(level)
-    successor = await remedy.apply(case.id) if remedy else None
+    successor = await apply_to(examiner, executor, case.id) if executor else None
     is_quarantined = case.quarantine is not None
     total.redacted += case.redact
     total.quarantined += is_quarantined
@@ -73,10 +74,10 @@ async def _batches(
     examiner: Examiner, after: int, until: int
 ) -> AsyncGenerator[list[tuple[str, Stored[Memory]]]]:
     """The events that hold text, with their subjects."""
-    pattern = subjects.aggregate(Memory.aggregate, examiner.tenant, ">")
+    pattern = subjects.aggregate(Memory.aggregate, examiner.log.tenant, ">")
     batch: list[tuple[str, Stored[Memory]]] = []
     size = 0
-    async with aclosing(scan(examiner.runtime.log.stream, pattern, after, until)) as records:
+    async with aclosing(examiner.log.scan(pattern, after, until)) as records:
         async for record in records:
             stored = decode(Memory, record)
             if stored.state.body or stored.state.reason:

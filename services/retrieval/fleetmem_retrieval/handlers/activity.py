@@ -7,9 +7,9 @@ from typing import Any, get_args
 from fleetmem_contracts.fields import Kind
 from fleetmem_contracts.operations.health import MEMORY_ACTIVITY, Activity, Day, MemoryActivity
 from fleetmem_contracts.operations.reading import Filters
-from fleetmem_retrieval.arms import StageFailed
 from fleetmem_retrieval.context import Context
 from fleetmem_retrieval.domain.filters import When, index_filter
+from fleetmem_retrieval.index_reader import StageFailed
 from fleetmem_runtime.operations import Handler, Request
 
 _LAST_MILLISECOND = time(23, 59, 59, 999_000)
@@ -20,14 +20,14 @@ def handlers(context: Context) -> list[Handler[Any, Any]]:
 
 
 async def activity(context: Context, request: Request[MemoryActivity]) -> Activity:
-    tenant, now = request.caller.tenant, datetime.now(UTC)
+    tenant, now = request.caller.tenant, request.log.now()
 
     async def count(given: Filters, when: When) -> int:
         where = index_filter(context.indexes.vocabulary, tenant, None, given, when, now)
         return await reading.ask(reading.index.count(where))
 
     try:
-        reading = await context.lexical.reading(tenant, None)
+        reading = await context.lexical.reading(request.log, None)
         days = []
         for ago in reversed(range(request.arguments.days)):
             day = now.date() - timedelta(days=ago)

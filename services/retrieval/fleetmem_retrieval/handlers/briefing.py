@@ -11,11 +11,11 @@ from fleetmem_contracts.operations.reading import Degradation, Filters, MemoryVi
 from fleetmem_contracts.operations.workflow import BRIEFING, Brief, Briefing, Note
 from fleetmem_index.ports import Filter, Match
 from fleetmem_retrieval import paging
-from fleetmem_retrieval.arms import StageFailed
 from fleetmem_retrieval.context import Context
 from fleetmem_retrieval.domain.budget import fit, size
 from fleetmem_retrieval.domain.filters import index_filter
 from fleetmem_retrieval.gate import Gate, Judged
+from fleetmem_retrieval.index_reader import StageFailed
 from fleetmem_retrieval.mailbox import Mailbox
 from fleetmem_retrieval.search import Search
 from fleetmem_runtime.operations import Handler, Request
@@ -34,7 +34,7 @@ def handlers(context: Context) -> list[Handler[Any, Any]]:
 
 
 async def briefing(context: Context, request: Request[Brief]) -> Briefing:
-    given, gate = request.arguments, Gate(context.runtime, request.caller)
+    given, gate = request.arguments, Gate(request.reach)
     spaces = await gate.spaces(given.spaces)
     sections = _Sections(context, gate, [space.id for space in spaces])
     most = min(2 * given.max_tokens // _TOKENS_EACH + 1, 100)
@@ -95,7 +95,7 @@ class _Sections:
     async def newest(self, kinds: list[Kind], limit: int) -> list[MemoryView]:
         gate, filters = self._gate, Filters(kinds=kinds)
         admit = partial(gate.admit, given=filters, when="true")
-        page = await paging.newest(self._context, gate.caller.tenant, self._where(filters), admit, limit)
+        page = await paging.newest(self._context, gate.log, self._where(filters), admit, limit)
         self.degraded += page.degraded
         return await self._released(page.memories)
 
@@ -103,13 +103,13 @@ class _Sections:
         """The weightiest of the latest."""
         gate, filters = self._gate, Filters(kinds=_STANDING)
         try:
-            reading = await self._context.lexical.reading(gate.caller.tenant, self._spaces)
+            reading = await self._context.lexical.reading(gate.log, self._spaces)
             matches = await reading.ask(reading.index.newest(self._where(filters), _STANDING_WEIGHED))
         except StageFailed as failure:
             self.degraded.append(failure.degradation)
             return []
         best = sorted(matches, key=_weight, reverse=True)[: 2 * limit]
-        admitted = await asyncio.gather(*(gate.admit(match.id, filters, "true") for match in best))
+        admitted = await gate.admit_all([match.id for match in best], filters, "true")
         return await self._released([judged for judged in admitted if judged][:limit])
 
     async def relevant(self, focus: str | None, limit: int) -> list[MemoryView]:

@@ -3,7 +3,6 @@
 from functools import partial
 from typing import Any
 
-from fleetmem_bus.log import Log
 from fleetmem_contracts.errors import FleetmemError
 from fleetmem_contracts.events.keys import Key
 from fleetmem_contracts.events.rooms import Member, Room
@@ -20,27 +19,26 @@ from fleetmem_contracts.operations.rooms import (
 )
 from fleetmem_retrieval.context import Context
 from fleetmem_runtime.operations import Handler, Request
-from fleetmem_runtime.reach import Reach
-from fleetmem_runtime.runtime import Runtime
+from fleetmem_store.log import Log
 
 _PAGE = 1_000
 
 
 def handlers(context: Context) -> list[Handler[Any, Any]]:
     return [
-        Handler(LIST_ROOMS, partial(list_rooms, context.runtime)),
-        Handler(LIST_MEMBERS, partial(list_members, context.runtime)),
-        Handler(LIST_KEYS, partial(list_keys, context.runtime)),
+        Handler(LIST_ROOMS, list_rooms),
+        Handler(LIST_MEMBERS, list_members),
+        Handler(LIST_KEYS, partial(list_keys, context)),
     ]
 
 
-async def list_rooms(runtime: Runtime, request: Request[ListRooms]) -> Rooms:
-    caller, log, reach = request.caller, runtime.log, Reach(runtime, request.caller)
+async def list_rooms(request: Request[ListRooms]) -> Rooms:
+    caller, log, reach = request.caller, request.log, request.reach
     if not request.arguments.all:
         spaces = await reach.rooms()
         rooms, total = [await reach.room(space.name) for space in spaces[:_PAGE]], len(spaces)
     elif caller.has("admin"):
-        names = await log.stream.subjects(Room.subject(caller.tenant, "*"))
+        names = await log.subjects(Room.subject(caller.tenant, "*"))
         rooms, total = [stored.state for stored in await log.each(Room, names[:_PAGE])], len(names)
     else:
         raise FleetmemError("forbidden", "Only an admin lists every room.")
@@ -56,13 +54,13 @@ async def list_rooms(runtime: Runtime, request: Request[ListRooms]) -> Rooms:
     return Rooms(rooms=sorted(views, key=lambda view: view.space), omitted=total - len(views))
 
 
-async def list_members(runtime: Runtime, request: Request[ListMembers]) -> Members:
+async def list_members(request: Request[ListMembers]) -> Members:
     given = request.arguments
-    room = await Reach(runtime, request.caller).room(given.space)
+    room = await request.reach.room(given.space)
     names, after = await _page(
-        runtime.log, Member.subject(request.caller.tenant, "*", room.space.id), given.after, _PAGE
+        request.log, Member.subject(request.caller.tenant, "*", room.space.id), given.after, _PAGE
     )
-    members = [stored.state for stored in await runtime.log.each(Member, names)]
+    members = [stored.state for stored in await request.log.each(Member, names)]
     return Members(
         members=[
             MemberView(principal=m.principal, access=m.access or "key") for m in members if not m.removed
@@ -71,17 +69,17 @@ async def list_members(runtime: Runtime, request: Request[ListMembers]) -> Membe
     )
 
 
-async def list_keys(runtime: Runtime, request: Request[ListKeys]) -> Keys:
+async def list_keys(context: Context, request: Request[ListKeys]) -> Keys:
     caller, given = request.caller, request.arguments
-    pattern = Key.subject(caller.tenant_named(given.tenant), "*")
-    names, after = await _page(runtime.log, pattern, given.after, given.limit)
-    keys = [KeyView.model_validate(dict(stored.state)) for stored in await runtime.log.each(Key, names)]
+    log = context.runtime.store.log_for(caller.tenant_named(given.tenant))
+    names, after = await _page(log, Key.subject(log.tenant, "*"), given.after, given.limit)
+    keys = [KeyView.model_validate(dict(stored.state)) for stored in await log.each(Key, names)]
     return Keys(keys=keys, next_after=after)
 
 
 async def _page(log: Log, pattern: str, after: str | None, limit: int) -> tuple[list[str], str | None]:
     """Subjects in the order of the token that the pattern leaves open, and that token of the last if more follow."""
     place = pattern.split(".").index("*")
-    tokens = sorted(subject.split(".")[place] for subject in await log.stream.subjects(pattern))
+    tokens = sorted(subject.split(".")[place] for subject in await log.subjects(pattern))
     rest = [token for token in tokens if token > (after or "")]
     return [pattern.replace("*", token) for token in rest[:limit]], rest[limit - 1] if rest[limit:] else None

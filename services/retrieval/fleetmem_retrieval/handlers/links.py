@@ -1,22 +1,21 @@
 """`related`."""
 
-from functools import partial
 from typing import Any
 
 from fleetmem_contracts.operations.links import RELATED, Related, Walked
 from fleetmem_retrieval.context import Context
 from fleetmem_retrieval.domain.budget import fit
 from fleetmem_retrieval.gate import Gate
-from fleetmem_retrieval.walking import walk
+from fleetmem_retrieval.link_traversal import walk
 from fleetmem_runtime.operations import Handler, Request
 
 
-def handlers(context: Context) -> list[Handler[Any, Any]]:
-    return [Handler(RELATED, partial(related, context))]
+def handlers(_: Context) -> list[Handler[Any, Any]]:
+    return [Handler(RELATED, related)]
 
 
-async def related(context: Context, request: Request[Related]) -> Walked:
-    given, gate = request.arguments, Gate(context.runtime, request.caller)
+async def related(request: Request[Related]) -> Walked:
+    given, gate = request.arguments, Gate(request.reach)
     start = await gate.find(given.id)
     starts = [] if start.withheld else [start.memory]
     neighbours, has_more = await walk(gate, starts, given.relations, given.depth, given.limit)

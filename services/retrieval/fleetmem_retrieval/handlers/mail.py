@@ -15,4 +15,4 @@ def handlers(context: Context) -> list[Handler[Any, Any]]:
 
 
 async def list_mail(context: Context, request: Request[ListMail]) -> Mail:
-    return await Mailbox(context, Gate(context.runtime, request.caller), request.arguments).page()
+    return await Mailbox(context, Gate(request.reach), request.arguments).page()

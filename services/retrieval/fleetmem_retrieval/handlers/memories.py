@@ -18,10 +18,10 @@ from fleetmem_contracts.operations.reading import (
     WhoAmI,
 )
 from fleetmem_retrieval import paging
-from fleetmem_retrieval.arms import StageFailed
 from fleetmem_retrieval.context import Context
 from fleetmem_retrieval.domain.filters import When, index_filter
 from fleetmem_retrieval.gate import Gate
+from fleetmem_retrieval.index_reader import StageFailed
 from fleetmem_runtime.operations import Handler, Request
 
 _MAX_SPACES = 1_000
@@ -29,19 +29,19 @@ _MAX_SPACES = 1_000
 
 def handlers(context: Context) -> list[Handler[Any, Any]]:
     return [
-        Handler(reading.GET_MEMORY, partial(get_memory, context)),
+        Handler(reading.GET_MEMORY, get_memory),
         Handler(reading.LIST_MEMORIES, partial(list_memories, context)),
         Handler(reading.WHOAMI, partial(whoami, context)),
     ]
 
 
-async def get_memory(context: Context, request: Request[GetMemory]) -> MemoryWithHistory:
-    gate = Gate(context.runtime, request.caller)
+async def get_memory(request: Request[GetMemory]) -> MemoryWithHistory:
+    gate = Gate(request.reach)
     return await gate.release_whole(await gate.find(request.arguments.id), history=request.arguments.history)
 
 
 async def list_memories(context: Context, request: Request[ListMemories]) -> Listing:
-    given, tenant, gate = request.arguments, request.caller.tenant, Gate(context.runtime, request.caller)
+    given, tenant, gate = request.arguments, request.caller.tenant, Gate(request.reach)
     spaces = [space.id for space in await gate.spaces([given.space])]
     when: When = (
         "true" if given.as_of else "ever" if given.include_past else "true" if given.known_at else "active"
@@ -50,7 +50,7 @@ async def list_memories(context: Context, request: Request[ListMemories]) -> Lis
     nominated: When = "true" if when == "active" and len(spaces) > 1 else when
     where = index_filter(context.indexes.vocabulary, tenant, spaces, given, nominated, gate.now)
     admit = partial(gate.admit, given=given, when=when)
-    page = await paging.newest(context, tenant, where, admit, given.limit, given.cursor)
+    page = await paging.newest(context, gate.log, where, admit, given.limit, given.cursor)
     gate.uncount(page.beyond)
     views = await gate.release(page.memories)
     served = [
@@ -72,7 +72,7 @@ async def list_memories(context: Context, request: Request[ListMemories]) -> Lis
 
 
 async def whoami(context: Context, request: Request[WhoAmI]) -> Identity:
-    caller, gate = request.caller, Gate(context.runtime, request.caller)
+    caller, gate = request.caller, Gate(request.reach)
     spaces, omitted = await gate.reach.spaces(_MAX_SPACES)
     counts, degraded = await _counts(context, gate, spaces)
     summaries = [SpaceSummary(name=space.name, count=counts.get(space.id)) for space in spaces]
@@ -92,7 +92,7 @@ async def _counts(
 ) -> tuple[dict[str, int], list[Degradation]]:
     tenant, counts = gate.caller.tenant, {}
     try:
-        index = await context.lexical.reading(tenant, None)
+        index = await context.lexical.reading(gate.log, None)
         for space in spaces:
             where = index_filter(
                 context.indexes.vocabulary, tenant, [space.id], Filters(), "active", gate.now

@@ -11,8 +11,8 @@ from fleetmem_retrieval.domain.budget import fit, size
 from fleetmem_retrieval.domain.fusion import explain
 from fleetmem_retrieval.domain.snippets import densest
 from fleetmem_retrieval.gate import Gate
+from fleetmem_retrieval.link_traversal import walk
 from fleetmem_retrieval.search import Search
-from fleetmem_retrieval.walking import walk
 from fleetmem_runtime.operations import Handler, Request
 
 _INLINE_CHARACTERS = 10_000
@@ -23,7 +23,7 @@ def handlers(context: Context) -> list[Handler[Any, Any]]:
 
 
 async def recall(context: Context, request: Request[Recall]) -> Recalled:
-    given, gate, embedder = request.arguments, Gate(context.runtime, request.caller), context.indexes.embedder
+    given, gate, embedder = request.arguments, Gate(request.reach), context.indexes.embedder
     spaces = await gate.spaces(given.spaces)
     search = Search(context, gate, [space.id for space in spaces], given)
     found, ranking = await search.run()

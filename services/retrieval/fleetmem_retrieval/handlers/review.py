@@ -4,7 +4,6 @@ from dataclasses import replace
 from functools import partial
 from typing import Any
 
-from fleetmem_bus.derivations import derived_from
 from fleetmem_contracts.operations.reading import Filters
 from fleetmem_contracts.operations.review import (
     INSPECT_MEMORY,
@@ -21,6 +20,8 @@ from fleetmem_retrieval.context import Context
 from fleetmem_retrieval.domain.filters import index_filter
 from fleetmem_retrieval.gate import Gate, Judged
 from fleetmem_runtime.operations import Handler, Request
+from fleetmem_store.edges import derived_from
+from fleetmem_store.rules import rulebook
 
 _MAX_DERIVED = 1_000
 
@@ -28,13 +29,13 @@ _MAX_DERIVED = 1_000
 def handlers(context: Context) -> list[Handler[Any, Any]]:
     return [
         Handler(REVIEW_QUEUE, partial(queue, context)),
-        Handler(INSPECT_MEMORY, partial(inspect, context)),
+        Handler(INSPECT_MEMORY, inspect),
     ]
 
 
 async def queue(context: Context, request: Request[ReviewQueue]) -> Queue:
     given, tenant = request.arguments, request.caller.tenant
-    gate, vocabulary = Gate(context.runtime, request.caller, reviewing=True), context.indexes.vocabulary
+    gate, vocabulary = Gate(request.reach, reviewing=True), context.indexes.vocabulary
     filters = Filters(kinds=given.kinds, author=given.author, about=given.about)
     where = index_filter(vocabulary, tenant, None, filters, "active", gate.now)
     trusts = [vocabulary.label(tenant, "trust", trust) for trust in given.trust]
@@ -44,9 +45,9 @@ async def queue(context: Context, request: Request[ReviewQueue]) -> Queue:
         return judged if judged and judged.memory.trust in given.trust else None
 
     where = replace(where, labels=[*where.labels, trusts])
-    page = await paging.newest(context, tenant, where, admit, given.limit, given.cursor)
+    page = await paging.newest(context, gate.log, where, admit, given.limit, given.cursor)
     views = await gate.release(page.memories)
-    holds = (await gate.standings.rules()).rules.values()
+    holds = (await rulebook(gate.log)).rules.values()
     return Queue(
         memories=[
             QueuedMemory(**dict(view), owner=judged.memory.space.owner, withheld=judged.rule)
@@ -60,11 +61,11 @@ async def queue(context: Context, request: Request[ReviewQueue]) -> Queue:
     )
 
 
-async def inspect(context: Context, request: Request[InspectMemory]) -> Inspected:
-    gate = Gate(context.runtime, request.caller, reviewing=True)
+async def inspect(request: Request[InspectMemory]) -> Inspected:
+    gate = Gate(request.reach, reviewing=True)
     judged = await gate.find(request.arguments.id)
     derived: list[str] = []
-    async for level in derived_from(context.runtime.log, request.caller.tenant, [judged.memory.id]):
+    async for level in derived_from(request.log, [judged.memory.id]):
         derived += [edge.derived for edge in level]
         if len(derived) >= _MAX_DERIVED:
             break

@@ -1,12 +1,9 @@
 """Reading, listing and searching skills."""
 
-import asyncio
 from dataclasses import dataclass
 from functools import partial
 from typing import Any
 
-from fleetmem_bus.skills import Versions, unknown_skill
-from fleetmem_contracts.callers import Caller
 from fleetmem_contracts.events.skills import SkillVersion
 from fleetmem_contracts.operations import skills as operations
 from fleetmem_contracts.operations.reading import Filters, MemoryView, Recall
@@ -27,21 +24,22 @@ from fleetmem_retrieval.domain.filters import When, index_filter
 from fleetmem_retrieval.gate import Gate, Judged
 from fleetmem_retrieval.search import Search
 from fleetmem_runtime.operations import Handler, Request
-from fleetmem_runtime.runtime import Runtime
+from fleetmem_store.reach import Reach
+from fleetmem_store.skills import Versions, unknown_skill
 
 
 def handlers(context: Context) -> list[Handler[Any, Any]]:
     return [
-        Handler(operations.GET_SKILL, partial(get_skill, context.runtime)),
+        Handler(operations.GET_SKILL, get_skill),
         Handler(operations.LIST_SKILLS, partial(list_skills, context)),
         Handler(operations.SEARCH_SKILLS, partial(search_skills, context)),
     ]
 
 
-async def get_skill(runtime: Runtime, request: Request[GetSkill]) -> Skill:
-    given, gate = request.arguments, Gate(runtime, request.caller)
+async def get_skill(request: Request[GetSkill]) -> Skill:
+    given, gate = request.arguments, Gate(request.reach)
     space = await gate.reach.annex("skills", given.room)
-    versions = Versions(runtime.log, runtime.hasher, request.caller.tenant, space.id, given.name)
+    versions = Versions(request.log, space.id, given.name)
     latest = await versions.latest()
     edition = None if given.version else await _current(gate, versions)
     if (edition := edition or await _edition(gate, versions, given.version or latest)) is None:
@@ -61,11 +59,11 @@ async def get_skill(runtime: Runtime, request: Request[GetSkill]) -> Skill:
 
 async def list_skills(context: Context, request: Request[ListSkills]) -> Skills:
     given, tenant = request.arguments, request.caller.tenant
-    gate = _SkillGate(context.runtime, request.caller, deprecated_too=given.include_deprecated)
+    gate = _SkillGate(request.reach, deprecated_too=given.include_deprecated)
     spaces = await gate.shelves(given.room)
     where = index_filter(context.indexes.vocabulary, tenant, spaces, Filters(), "active", gate.now)
     admit = partial(gate.admit, given=Filters(), when="active")
-    page = await paging.newest(context, tenant, where, admit, given.limit, given.cursor)
+    page = await paging.newest(context, gate.log, where, admit, given.limit, given.cursor)
     views = await gate.release(page.memories)
     return Skills(
         skills=[gate.editions[view.id].summary(view) for view in views if view.content is not None],
@@ -77,7 +75,7 @@ async def list_skills(context: Context, request: Request[ListSkills]) -> Skills:
 
 async def search_skills(context: Context, request: Request[SearchSkills]) -> FoundSkills:
     given = request.arguments
-    gate = _SkillGate(context.runtime, request.caller, deprecated_too=given.include_deprecated)
+    gate = _SkillGate(request.reach, deprecated_too=given.include_deprecated)
     search = Search(
         context, gate, await gate.shelves(given.room), Recall(query=given.query, limit=given.limit)
     )
@@ -137,12 +135,12 @@ async def _current(gate: Gate, versions: Versions) -> _Edition | None:
 class _SkillGate(Gate):
     """Admits only the current version of each skill. With `follow`, any other leads to it."""
 
-    def __init__(self, runtime: Runtime, caller: Caller, *, deprecated_too: bool) -> None:
-        super().__init__(runtime, caller)
+    def __init__(self, reach: Reach, *, deprecated_too: bool) -> None:
+        super().__init__(reach)
         self.editions: dict[str, _Edition] = {}
-        self._versions = partial(Versions, runtime.log, runtime.hasher, caller.tenant)
+        self._versions = partial(Versions, reach.log)
         self._deprecated_too = deprecated_too
-        self._currents: dict[tuple[str, str], asyncio.Task[_Edition | None]] = {}
+        self._currents: dict[tuple[str, str], _Edition | None] = {}
 
     async def shelves(self, room: str | None) -> list[str]:
         found = (
@@ -157,8 +155,8 @@ class _SkillGate(Gate):
             return None
         skill = nominee.memory.space.id, str(nominee.memory.text.metadata.get("name"))
         if skill not in self._currents:
-            self._currents[skill] = asyncio.create_task(_current(self, self._versions(*skill)))
-        edition = await self._currents[skill]
+            self._currents[skill] = await _current(self, self._versions(*skill))
+        edition = self._currents[skill]
         if edition is None or (edition.version.deprecated and not self._deprecated_too):
             return None
         self.editions[edition.version.memory] = edition

@@ -4,8 +4,6 @@ from dataclasses import replace
 from functools import partial
 from typing import Any
 
-from fleetmem_bus.log import Stored
-from fleetmem_bus.tasks import present_description, task_of
 from fleetmem_contracts.events.memories import Memory
 from fleetmem_contracts.events.tasks import FINAL, Task, unknown_task
 from fleetmem_contracts.operations.reading import Filters, MemoryView
@@ -26,21 +24,23 @@ from fleetmem_retrieval.domain.budget import preview
 from fleetmem_retrieval.domain.filters import When, index_filter
 from fleetmem_retrieval.gate import Gate, Judged
 from fleetmem_runtime.operations import Handler, Request
+from fleetmem_store.domain.stored import Stored
+from fleetmem_store.tasks import present_description, task_of
 
 _MAX_STEPS = 100
 _MAX_NOTE_BYTES = 4 * 2**20
 
 
 def handlers(context: Context) -> list[Handler[Any, Any]]:
-    return [Handler(GET_TASK, partial(get_task, context)), Handler(LIST_TASKS, partial(list_tasks, context))]
+    return [Handler(GET_TASK, get_task), Handler(LIST_TASKS, partial(list_tasks, context))]
 
 
-async def get_task(context: Context, request: Request[GetTask]) -> TaskWithHistory:
-    gate, log, tenant = Gate(context.runtime, request.caller), context.runtime.log, request.caller.tenant
+async def get_task(request: Request[GetTask]) -> TaskWithHistory:
+    gate, log = Gate(request.reach), request.log
     named = (await gate.find(request.arguments.id)).memory
-    if (latest := await task_of(log, tenant, named)) is None:
+    if (latest := await task_of(log, named)) is None:
         raise unknown_task()
-    description = await gate.find((await present_description(named, gate.standings.load)).id)
+    description = await gate.find((await present_description(log, named)).id)
     steps: list[Stored[Task]] = []
     notes: list[Judged] = []
     size = 0
@@ -69,19 +69,19 @@ async def get_task(context: Context, request: Request[GetTask]) -> TaskWithHisto
 
 
 async def list_tasks(context: Context, request: Request[ListTasks]) -> Tasks:
-    given, gate = request.arguments, Gate(context.runtime, request.caller)
+    given, gate = request.arguments, Gate(request.reach)
     filters, tasks = Filters(kinds=["task"], author=given.requester), {}
 
     async def admit(identity: str) -> Judged | None:
-        judged = await gate.judge(identity)
-        stored = await task_of(context.runtime.log, gate.caller.tenant, judged.memory) if judged else None
+        [judged] = await gate.judge_all([identity])
+        stored = await task_of(request.log, judged.memory) if judged else None
         if stored is None or not _matches(stored.state, given):
             return None
         tasks[identity] = stored
         return await gate.admit(identity, filters, "ever")
 
     places = await _places(context, gate, given, filters)
-    page = await paging.newest(context, gate.caller.tenant, places, admit, given.limit, given.cursor)
+    page = await paging.newest(context, gate.log, places, admit, given.limit, given.cursor)
     released = zip(page.memories, await gate.release(page.memories), strict=True)
     return Tasks(
         tasks=[

@@ -1,0 +1,90 @@
+"""The log's port on a JetStream stream."""
+
+import asyncio
+import json
+from collections.abc import AsyncGenerator, Callable
+from contextlib import suppress
+from typing import NoReturn
+
+import nats.errors
+from nats.aio.msg import Msg
+
+from fleetmem_bus.consumers import Consumer
+from fleetmem_bus.scan import scan, scan_backwards
+from fleetmem_bus.streams import NO_CONSUMER, Record, Stream
+from fleetmem_contracts.errors import FleetmemError
+from fleetmem_store.port import Handle
+from fleetmem_telemetry.tracing import Tracing
+
+_HEARTBEAT_SECONDS = 2
+
+
+class JetStreamRecords(Stream):
+    def scan(self, pattern: str, after: int = 0, until: int | None = None) -> AsyncGenerator[Record]:
+        return scan(self, pattern, after, until)
+
+    def scan_backwards(
+        self, pattern: str, after: int = 0, until: int | None = None
+    ) -> AsyncGenerator[Record]:
+        return scan_backwards(self, pattern, after, until)
+
+    async def follow(self, after: int, deliver: Callable[[Record], None]) -> NoReturn:
+        """By a push consumer that acknowledges nothing, and that the server drops once nobody listens."""
+        heard = delivered = 0
+
+        async def receive(message: Msg) -> None:
+            nonlocal heard, delivered
+            if message.reply:
+                sequence = message.metadata.sequence
+                heard, delivered = heard + 1, sequence.consumer
+                deliver(Record(sequence.stream, message.subject, message.data))
+            elif (message.headers or {}).get("Nats-Last-Consumer") == str(delivered):
+                # A heartbeat counts only if nothing was lost before it.
+                heard += 1
+
+        try:
+            inbox = await self.client.subscribe(self.client.new_inbox(), cb=receive)
+        except nats.errors.Error:
+            raise self.unavailable("no connection") from None
+        try:
+            config = {
+                "deliver_subject": inbox.subject,
+                "deliver_policy": "by_start_sequence",
+                "opt_start_seq": after + 1,
+                "ack_policy": "none",
+                "mem_storage": True,
+                "num_replicas": 1,
+                "idle_heartbeat": _HEARTBEAT_SECONDS * 10**9 // 2,
+            }
+            request = json.dumps({"stream_name": self.name, "config": config}).encode()
+            # Without a name, so that the right to do this gives none over the durable consumers.
+            await self.request(f"$JS.API.CONSUMER.CREATE.{self.name}", request)
+            before, reconnects = -1, self.client.stats["reconnects"]
+            while heard > before and reconnects == self.client.stats["reconnects"]:
+                before = heard
+                await asyncio.sleep(_HEARTBEAT_SECONDS)
+        finally:
+            with suppress(nats.errors.Error):
+                await inbox.unsubscribe()
+        raise FleetmemError("unavailable", f"The {self.name} stream fell silent.", retry_after=1)
+
+    async def consume(
+        self,
+        name: str,
+        handle: Handle,
+        tracing: Tracing,
+        *,
+        batch: int,
+        linger: float = 0,
+        pattern: str | None = None,
+    ) -> None:
+        await Consumer(self, name, handle, batch, linger, pattern).run(tracing)
+
+    async def delete_consumer(self, name: str) -> None:
+        await self.request(f"$JS.API.CONSUMER.DELETE.{self.name}.{name}", b"", NO_CONSUMER)
+
+    async def is_current_everywhere(self) -> bool:
+        info = await self.info()
+        followers = info.get("cluster", {}).get("replicas") or []
+        current = [each for each in followers if each["current"] and not each.get("offline")]
+        return bool(len(current) == info["config"]["num_replicas"] - 1)

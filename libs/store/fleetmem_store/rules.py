@@ -1,0 +1,36 @@
+"""Loads a tenant's rules and its policy."""
+
+from fleetmem_contracts import subjects
+from fleetmem_contracts.events.policies import Policy
+from fleetmem_contracts.events.rules import Rule
+from fleetmem_store.domain.rulebook import Rulebook
+from fleetmem_store.log import Log
+
+_RULE_BYTES = 1_000
+
+
+async def rulebook(log: Log) -> Rulebook:
+    """Reads only the events that are newer than the read model's copy."""
+    subject = subjects.aggregate(Rule.aggregate, log.tenant)
+    last = await log.last(Rule, subject)
+    known = log.summary(subject, Rulebook) or Rulebook(log.tenant)
+    if last is None or last.seq <= known.seq:
+        return known
+    news = []
+    async for stored in log.back_from(last):
+        news.append(stored)
+        if int(stored.event.previous) <= known.seq:
+            break
+    rules = dict(known.rules)
+    for stored in reversed(news):
+        if stored.event.verb == "imposed":
+            rules[stored.state.key] = stored.state
+        else:
+            rules.pop(stored.state.key, None)
+    log.summarise(last, book := Rulebook(log.tenant, last.seq, rules), _RULE_BYTES * len(rules))
+    return book
+
+
+async def policy_of(log: Log) -> Policy:
+    stored = await log.last(Policy, Policy.subject(log.tenant))
+    return stored.state if stored else Policy()

@@ -1,0 +1,140 @@
+"""Keeps one index in step with LOG: builds a generation that is missing, and swaps in a rebuilt one."""
+
+import asyncio
+import logging
+import secrets
+from contextlib import suppress
+
+from fleetmem_contracts.errors import FleetmemError
+from fleetmem_contracts.operations.reading import Arm
+from fleetmem_index.ports import IndexMissing, IndexUnavailable
+from fleetmem_indexing.projections import Projection
+from fleetmem_runtime.indexes import Indexes
+from fleetmem_runtime.runtime import Runtime
+from fleetmem_store.generations import Generation, Generations
+from fleetmem_store.port import WrongSequence
+
+logger = logging.getLogger(__name__)
+
+_BATCH: dict[Arm, int] = {"keyword": 512, "vector": 256}
+_SECONDS = 1
+
+
+class GenerationManager:
+    """Replicas agree through conditional appends to STATE, and share each generation's consumer."""
+
+    def __init__(self, runtime: Runtime, indexes: Indexes, arm: Arm) -> None:
+        self._runtime = runtime
+        self._indexes = indexes
+        self._arm = arm
+        self._feeding: dict[Generation, asyncio.Task[None]] = {}
+        self._goal: dict[Generation, int] = {}
+        self._warned = False
+
+    async def run(self) -> None:
+        async with asyncio.TaskGroup() as group:
+            while True:
+                if (generations := await self.step()) is not None:
+                    wanted = {each for each in (generations.serving, generations.building) if each}
+                    for generation in self._feeding.keys() - wanted:
+                        self._feeding.pop(generation).cancel()
+                    for generation in filter(self._indexes.fits, wanted - self._feeding.keys()):
+                        self._feeding[generation] = group.create_task(self._feed(generation))
+                await asyncio.sleep(_SECONDS)
+
+    async def step(self) -> Generations | None:
+        """None during an outage, or when another replica was first."""
+        try:
+            present, seq = await self._indexes.generations(self._arm)
+            following = await self._following(present)
+            if following != present:
+                await self._record(present, following, seq)
+        except WrongSequence:
+            return None
+        except (FleetmemError, IndexUnavailable) as error:
+            logger.warning("An index is out of reach", extra={"index": self._arm, "cause": str(error)})
+            return None
+        return following
+
+    async def rebuild(self) -> None:
+        """Starts a generation beside the one that serves, unless one that fits is being built."""
+        present, seq = await self._indexes.generations(self._arm)
+        if not (present.building and self._indexes.fits(present.building)):
+            with suppress(WrongSequence):
+                await self._record(present, _with(present, present.serving, await self._create()), seq)
+
+    async def _following(self, present: Generations) -> Generations:
+        serving, building = present.serving, present.building
+        if building and not await self._exists(building):
+            return _with(present, serving, None)
+        if serving is None or not await self._exists(serving) or self._is_outdated(serving):
+            return _with(present, building or await self._create(), None)
+        if building and await self._has_caught_up(building):
+            return _with(present, building, None)
+        if not self._indexes.fits(serving) and not building and not self._warned:
+            self._warned = True
+            logger.warning("The vector index was built with another embedding model. Run `fleetmem reindex`")
+        # Only once nothing here feeds them, or their consumers would come back.
+        for generation in (dropped := set(present.retired) - self._feeding.keys()):
+            await self._drop(generation)
+        return (
+            present.model_copy(update={"retired": tuple(set(present.retired) - dropped)})
+            if dropped
+            else present
+        )
+
+    def _is_outdated(self, generation: Generation) -> bool:
+        """Written by an earlier release. Another model is not: that may be a mistake, so it takes a command."""
+        ours = self._indexes.generation(self._arm, generation.name)
+        return generation.model == ours.model and _version(generation) < _version(ours)
+
+    async def _exists(self, generation: Generation) -> bool:
+        try:
+            await self._indexes.store(self._arm).open(generation.name)
+        except IndexMissing:
+            return False
+        return True
+
+    async def _has_caught_up(self, generation: Generation) -> bool:
+        """With the log as it was a step ago, since it may never stop growing."""
+        log = self._runtime.store.all_tenants
+        head = await log.head()
+        goal, self._goal = self._goal.get(generation, head), {generation: head}
+        return await log.handled(generation.consumer) >= goal
+
+    async def _create(self) -> Generation:
+        indexes, name = self._indexes, secrets.token_hex(6)
+        if self._arm == "keyword":
+            await indexes.lexical.create(name)
+        else:
+            await indexes.vector.create(name, indexes.embedder.dimension)
+        return indexes.generation(self._arm, name)
+
+    async def _record(self, present: Generations, following: Generations, seq: int) -> None:
+        try:
+            await self._indexes.record(self._arm, following, seq)
+        except WrongSequence:
+            for made in {following.serving, following.building} - {present.serving, present.building}:
+                if made:
+                    await self._drop(made)
+            raise
+
+    async def _drop(self, generation: Generation) -> None:
+        await self._runtime.store.all_tenants.delete_consumer(generation.consumer)
+        await self._indexes.store(self._arm).drop(generation.name)
+
+    async def _feed(self, generation: Generation) -> None:
+        runtime = self._runtime
+        projection = Projection(self._indexes, runtime.store, generation)
+        await runtime.store.all_tenants.consume(
+            generation.consumer, projection.apply, runtime.tracing, batch=_BATCH[self._arm]
+        )
+
+
+def _with(present: Generations, serving: Generation | None, building: Generation | None) -> Generations:
+    left = [each for each in (present.serving, present.building) if each and each not in (serving, building)]
+    return Generations(serving=serving, building=building, retired=(*present.retired, *left))
+
+
+def _version(generation: Generation) -> list[int]:
+    return [int(part) for part in generation.layout.split(".")]

@@ -1,0 +1,35 @@
+"""Idempotency keys. A key is claimed before the write that it covers, so a late retry revives nothing."""
+
+import json
+from dataclasses import dataclass
+
+from fleetmem_contracts import subjects
+from fleetmem_contracts.callers import Caller
+from fleetmem_contracts.events.claims import Claim
+from fleetmem_contracts.hashing import Hasher
+from fleetmem_contracts.operations.base import Arguments
+from fleetmem_ingest.domain.changes import Change
+from fleetmem_ingest.domain.plans import Append, Step
+
+
+@dataclass(frozen=True, slots=True)
+class RequestKey:
+    """Of a request that has no idempotency key, it has no subject, and claims nothing."""
+
+    subject: str | None = None
+    digest: str = ""
+
+    @classmethod
+    def of(cls, hasher: Hasher, caller: Caller, arguments: Arguments) -> "RequestKey":
+        if (key := getattr(arguments, "idempotency_key", None)) is None:
+            return cls()
+        name = hasher("claim", caller.tenant, caller.principal, key)
+        # Defaults are left out, so that a retry still matches after a release has added an argument.
+        given = json.dumps(arguments.model_dump(mode="json", exclude_defaults=True), sort_keys=True)
+        return cls(subjects.aggregate(Claim.aggregate, caller.tenant, name), hasher("request", name, given))
+
+    def claiming(self, earlier: Claim | None, at: int, *, writes: bool) -> list[Step]:
+        """The plan is stale if a twin of the request claims it first."""
+        if earlier or self.subject is None:
+            return []
+        return [Append(self.subject, Change("made", Claim(digest=self.digest, at=at, writes=writes)), 0)]

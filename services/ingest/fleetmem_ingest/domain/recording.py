@@ -1,0 +1,183 @@
+"""The plan that records a memory, and replaces another by it."""
+
+from dataclasses import dataclass, replace
+from datetime import datetime
+from functools import partial
+
+from fleetmem_contracts.callers import Caller
+from fleetmem_contracts.errors import FleetmemError
+from fleetmem_contracts.events.branches import Shadow
+from fleetmem_contracts.events.claims import Claim
+from fleetmem_contracts.events.erasures import Derivation, Revision
+from fleetmem_contracts.events.memories import Memory
+from fleetmem_contracts.events.rooms import Room
+from fleetmem_contracts.events.spaces import Space
+from fleetmem_contracts.fields import Trust
+from fleetmem_contracts.hashing import Hasher
+from fleetmem_ingest.domain import branches, drafts, memories
+from fleetmem_ingest.domain.changes import Change
+from fleetmem_ingest.domain.idempotency import RequestKey
+from fleetmem_ingest.domain.plans import Amend, AmendMemory, Append, Plan, Stale, Step, ensure
+from fleetmem_store.domain.rulebook import Rulebook
+from fleetmem_store.domain.stored import Loaded
+
+
+@dataclass(frozen=True, slots=True)
+class Write:
+    """What is asked for. The draft's `supersedes` names the memory that it replaces."""
+
+    caller: Caller
+    draft: Memory
+    key: RequestKey
+    reason: str | None = None
+    fork: str | None = None
+    """Of the branch that inherits the old memory, and in which alone that is replaced."""
+
+
+@dataclass(frozen=True, slots=True)
+class Found:
+    """All that the decision depends on."""
+
+    now: datetime
+    target: Loaded
+    old: Memory | None
+    claim: Claim | None
+    book: Rulebook
+    home: Room | Space | None
+    """The record of the draft's room or private space, if there is one."""
+    went_with_source: bool = False
+    """Whether the target is no longer served, because a source of it was forgotten."""
+    rejected: Memory | None = None
+    """The memory whose rejection refuses this text, and which holds the reason."""
+    like_rejected: bool = False
+
+
+@dataclass(frozen=True, slots=True)
+class Recorded:
+    memory: Memory
+    is_new: bool
+    is_held: bool
+    """Whether its author is quarantined."""
+
+    @property
+    def trust(self) -> Trust:
+        return "quarantined" if self.is_held else self.memory.trust
+
+
+def plan(hasher: Hasher, write: Write, found: Found) -> Plan[Recorded]:
+    draft, target, old, claim, book = write.draft, found.target, found.old, found.claim, found.book
+    present = target.memory
+    is_retry = present and claim and (not claim.writes or present.body_seq > claim.at)
+    if not is_retry and book.rejections_of(hasher, draft):
+        raise memories.rejected(found.rejected)
+    if present and (is_retry or (old and old.superseded_by == draft.id)):
+        # It was made before. What has become of it since then stands.
+        finishing = [confirming(present)] if target.is_unconfirmed else []
+        return Plan(Recorded(present, is_new=False, is_held=book.holds(present)), finishing)
+    if old and write.fork:
+        memories.check_revisable(old)
+    elif old:
+        # Refuse now what the commit would refuse, so that only a lost race leaves an uncommitted successor.
+        _supersede(write, old)
+    if old and old.id == draft.id:
+        old, found = None, replace(found, old=None)
+    # One that went with a source would be acknowledged as a duplicate, and never served.
+    before = present.replace(status="retracted") if present and found.went_with_source else present
+    change = memories.record(
+        before, target.stored.seq if target.stored else 0, _doubted(hasher, draft, found)
+    )
+    memory = change.state if change else present
+    assert memory is not None
+    steps = opening(book.tenant, draft.space, found.home)
+    steps += write.key.claiming(claim, target.seq, writes=change is not None or old is not None)
+    if change:
+        steps += _storing(book.tenant, memory, found)
+    if old:
+        steps.append(_committing(write, old))
+    if old and change:
+        steps.append(confirming(memory))
+    return Plan(Recorded(memory, is_new=change is not None, is_held=book.holds(memory)), steps)
+
+
+def opening(tenant: str, space: Space, home: Room | Space | None) -> list[Step]:
+    """Makes sure that a room or a private space exists."""
+    if space.annex or isinstance(home, Room) or (home and home.name):
+        return []
+    if space.owner is None:
+        return [Append(Room.subject(tenant, space.id), Change("created", Room(space=space)), 0)]
+    opened = Change("opened", space)
+    return [Amend(Space, space.subject(tenant), lambda last: None if last and last.name else opened)]
+
+
+def noting_sources(tenant: str, memory: Memory) -> list[Step]:
+    edges = (Derivation(source=each, derived=memory.id, owner=memory.space.owner) for each in memory.sources)
+    return [
+        ensure(Derivation.subject(tenant, each.source, memory.id), Change("noted", each)) for each in edges
+    ]
+
+
+def noting_revision(tenant: str, old: Memory, successor: str) -> list[Step]:
+    """The edge goes first. So either an erasure of the old memory finds the edge, or this finds the erasure."""
+    edge = Change("noted", Revision(old=old.id, new=successor))
+    return [
+        ensure(Revision.subject(tenant, old.id, successor), edge),
+        AmendMemory(old.id, partial(_still, old)),
+    ]
+
+
+def confirming(successor: Memory) -> AmendMemory:
+    """Once its revision is committed, a successor is made to count without its predecessor."""
+
+    def confirm(loaded: Loaded) -> Change[Memory] | None:
+        memory = loaded.memory
+        time = successor.recorded_at
+        if memory is None or (memory.recorded_at < time and memory.status_at(time) != "active"):
+            # The commit did not count, because an erasure of the old memory came first.
+            raise Stale
+        return Change("confirmed", memory) if loaded.is_unconfirmed else None
+
+    return AmendMemory(successor.id, confirm)
+
+
+def _doubted(hasher: Hasher, draft: Memory, found: Found) -> Memory:
+    doubts = {
+        "room": isinstance(found.home, Room) and found.home.review,
+        "reviewer": found.book.doubts(hasher, draft),
+        "like_rejected": found.like_rejected,
+    }
+    return drafts.doubted(draft, next((rule for rule, holds in doubts.items() if holds), None))
+
+
+def _storing(tenant: str, memory: Memory, found: Found) -> list[Step]:
+    steps = noting_sources(tenant, memory)
+    # After the edges. So either an erasure of a source finds the edge, or this finds the erasure.
+    steps += (AmendMemory(source, partial(_check_source, source, memory)) for source in memory.sources)
+    if found.old:
+        steps += noting_revision(tenant, found.old, memory.id)
+    change = Change("recorded", memory.replace(status="pending") if found.old else memory)
+    # A merged copy keeps its original's `recorded_at`, but becomes known here only now.
+    time = found.now if memory.sources else memory.recorded_at
+    return [*steps, Append(Memory.subject(tenant, memory.id), change, found.target.seq, time)]
+
+
+def _committing(write: Write, old: Memory) -> Step:
+    if write.fork:
+        decide = partial(branches.supersede, memory=old.id, successor=write.draft.id)
+        return Amend(Shadow, Shadow.subject(write.caller.tenant, write.fork, old.id), decide)
+    return AmendMemory(old.id, lambda loaded: _still(old, loaded) or _supersede(write, loaded.memory or old))
+
+
+def _supersede(write: Write, old: Memory) -> Change[Memory] | None:
+    return memories.supersede(old, write.caller, write.draft.id, write.draft.valid_from, write.reason)
+
+
+def _still(old: Memory, loaded: Loaded) -> Change[Memory] | None:
+    """Changes nothing. The plan is stale if the old memory was erased, or written anew."""
+    if loaded.memory is None or loaded.memory.body_seq != old.body_seq:
+        raise Stale
+    return None
+
+
+def _check_source(source: str, derived: Memory, loaded: Loaded) -> None:
+    if loaded.memory is None or loaded.memory.takes_along(derived):
+        raise FleetmemError("conflict", f"sources: {source} was forgotten, so nothing is derived from it.")
