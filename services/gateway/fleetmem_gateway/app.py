@@ -19,13 +19,13 @@ from fleetmem_contracts.limits import Limits
 from fleetmem_contracts.operations.health import CONSUMER_STATUS
 from fleetmem_gateway.bodies import Bodies
 from fleetmem_gateway.console.site import Console
-from fleetmem_gateway.domain.claims import ClaimRules
+from fleetmem_gateway.dispatcher import Dispatcher
 from fleetmem_gateway.domain.sites import Sites, origin_of
-from fleetmem_gateway.door import Door
-from fleetmem_gateway.edge import Edge
+from fleetmem_gateway.domain.token_claims import ClaimRules
 from fleetmem_gateway.events import Events
 from fleetmem_gateway.gauges import watch_streams
 from fleetmem_gateway.health import Health
+from fleetmem_gateway.http_guard import HttpGuard
 from fleetmem_gateway.issuer import Issuer
 from fleetmem_gateway.lag import consumer_status
 from fleetmem_gateway.mcp_endpoint import McpEndpoint
@@ -51,22 +51,22 @@ async def serve(runtime: Runtime) -> AsyncIterator[None]:
     tokens = _tokens(sign_in, settings.base_url, runtime.limits)
     resource = Resource(settings.base_url, settings.prefix, sign_in.oauth_issuer, sign_in.oauth_scopes)
     recorder = Recorder(runtime.client)
-    door = Door(runtime, recorder, settings.max_calls_in_flight, tokens)
+    dispatcher = Dispatcher(runtime, recorder, settings.max_calls_in_flight, tokens)
     bodies = Bodies(runtime.limits, settings.max_body_seconds)
-    mcp, health = McpEndpoint(door, bodies), Health(runtime.client)
+    mcp, health = McpEndpoint(dispatcher, bodies), Health(runtime.client)
     pages = Pages(runtime.limits, settings.base_url)
     routes = [
         Route("/mcp", mcp),
         Route("/mcp/", mcp),
-        Route("/v1/events", Events(door, bodies, Intake(runtime.client)).post, methods=["POST"]),
-        Route("/v1/{name}", Rest(door, bodies).call, methods=["POST"]),
-        Route("/v1/wakeups/{subscription}", WakeUpStream(door), methods=["GET"]),
+        Route("/v1/events", Events(dispatcher, bodies, Intake(runtime.client)).post, methods=["POST"]),
+        Route("/v1/{name}", Rest(dispatcher, bodies).call, methods=["POST"]),
+        Route("/v1/wakeups/{subscription}", WakeUpStream(dispatcher), methods=["GET"]),
         Route("/healthz", health.alive),
         Route("/readyz", health.ready),
         Route("/openapi.json", pages.openapi),
         Route("/docs", pages.docs),
         Route(METADATA + "{rest:path}", resource.metadata),
-        *Console(door, bodies, runtime.hasher, settings).routes(),
+        *Console(dispatcher, bodies, runtime.hasher, settings).routes(),
     ]
     app = _application(routes, settings, recorder, resource)
     jobs = [recorder.run()]
@@ -126,7 +126,7 @@ def _application(
             expose_headers=["Retry-After", "WWW-Authenticate"],
         )
     sites = Sites([settings.host, *settings.allowed_hosts], settings.allowed_origins, settings.public_url)
-    return Edge(app, sites, recorder, resource, roots={route.path.split("/")[1] for route in routes})
+    return HttpGuard(app, sites, recorder, resource, roots={route.path.split("/")[1] for route in routes})
 
 
 async def _no_route(_: Request, error: HTTPException) -> Response:

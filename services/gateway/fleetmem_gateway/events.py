@@ -12,20 +12,20 @@ from fleetmem_contracts.callers import Caller
 from fleetmem_contracts.errors import FleetmemError
 from fleetmem_contracts.publishing import CloudEvent, Outcome, operation_of, read_event
 from fleetmem_gateway.bodies import Bodies
-from fleetmem_gateway.door import Door, at_hand
+from fleetmem_gateway.dispatcher import Dispatcher, at_hand
 from fleetmem_gateway.problems import problem_response
 from fleetmem_gateway.recorder import new_request_id
 
 
 @dataclass(frozen=True)
 class Events:
-    door: Door
+    dispatcher: Dispatcher
     bodies: Bodies
     intake: Intake
 
     async def post(self, request: Request) -> Response:
         try:
-            async with self.door.admit(request.headers.get("authorization", "")) as caller:
+            async with self.dispatcher.admit(request.headers.get("authorization", "")) as caller:
                 outcome = Outcome(source=None, id=None)
                 try:
                     outcome.result = await self._perform(request, caller, outcome)
@@ -47,8 +47,8 @@ class Events:
             outcome.source, outcome.id = event.source, event.id
             operation = operation_of(event, "published")
         except FleetmemError as error:
-            await self.door.record_malformed(caller, "", error.code)
+            await self.dispatcher.record_malformed(caller, "", error.code)
             raise
         publisher = caller.model_copy(update={"origin": "published"})
         parent = request.headers.get("traceparent") or str(document.get("traceparent", ""))
-        return await self.door.call(publisher, operation.name, at_hand(event.arguments()), parent)
+        return await self.dispatcher.call(publisher, operation.name, at_hand(event.arguments()), parent)

@@ -16,7 +16,7 @@ from fleetmem_contracts.errors import HTTP_STATUS, FleetmemError
 from fleetmem_contracts.operations import registry
 from fleetmem_contracts.printing import literal
 from fleetmem_gateway.bodies import Bodies
-from fleetmem_gateway.door import Door
+from fleetmem_gateway.dispatcher import Dispatcher
 from fleetmem_gateway.mcp_server import EXCHANGE, Exchange, tool_server
 from fleetmem_gateway.problems import problem_headers
 
@@ -25,12 +25,12 @@ _REFUSED = -32000
 
 
 class McpEndpoint:
-    def __init__(self, door: Door, bodies: Bodies) -> None:
-        self._door = door
+    def __init__(self, dispatcher: Dispatcher, bodies: Bodies) -> None:
+        self._dispatcher = dispatcher
         self._bodies = bodies
         self._toolsets = {operation.toolset for operation in registry().values()}
         self._sdk = StreamableHTTPSessionManager(
-            tool_server(door, bodies.limits),
+            tool_server(dispatcher, bodies.limits),
             stateless=True,
             json_response=True,
             max_request_body_size=bodies.limits.max_request_bytes,
@@ -42,7 +42,7 @@ class McpEndpoint:
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         request = Request(scope, receive)
         try:
-            async with self._door.admit(request.headers.get("authorization", "")) as caller:
+            async with self._dispatcher.admit(request.headers.get("authorization", "")) as caller:
                 response = await self._answer(request, caller)
         except FleetmemError as error:
             response = _refusal(error)
@@ -51,21 +51,21 @@ class McpEndpoint:
     async def _answer(self, request: Request, caller: Caller) -> Response:
         if request.method != "POST":
             # With no sessions there is no stream to open and nothing to end.
-            self._door.pace(caller)
+            self._dispatcher.pace(caller)
             return Response(status_code=405, headers={"Allow": "POST"})
         message: dict[str, Any] = {}
         try:
             body, message, fault = _understood(await self._bodies.read(request))
             exchange = Exchange(caller, self._chosen(request), fault)
         except FleetmemError as error:
-            await self._door.record_malformed(caller, _tool_name(message), error.code)
+            await self._dispatcher.record_malformed(caller, _tool_name(message), error.code)
             return _refusal(error, message.get("id"))
         is_call = message.get("method") == "tools/call"
         if not is_call:
-            self._door.pace(caller)
+            self._dispatcher.pace(caller)
         response = await self._dispatch({**request.scope, EXCHANGE: exchange}, body)
         if not exchange.called and (is_call or response.status_code >= 400):
-            await self._door.record_malformed(caller, _tool_name(message), "invalid")
+            await self._dispatcher.record_malformed(caller, _tool_name(message), "invalid")
         return response
 
     def _chosen(self, request: Request) -> frozenset[str]:

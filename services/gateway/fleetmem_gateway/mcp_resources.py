@@ -11,7 +11,7 @@ from fleetmem_contracts.operations.skills import GET_SKILL, LIST_SKILLS
 from fleetmem_gateway import guide
 
 Perform = Callable[[str, dict[str, Any]], Awaitable[dict[str, Any]]]
-"""Calls an operation through the door."""
+"""Calls an operation through the dispatcher."""
 
 _MARKDOWN = "text/markdown"
 TEMPLATES = types.ListResourceTemplatesResult(

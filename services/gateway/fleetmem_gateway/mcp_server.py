@@ -16,7 +16,7 @@ from fleetmem_contracts.operations import registry
 from fleetmem_contracts.printing import literal
 from fleetmem_contracts.schemas.tools import tool
 from fleetmem_gateway import guide, mcp_resources
-from fleetmem_gateway.door import Door, at_hand
+from fleetmem_gateway.dispatcher import Dispatcher, at_hand
 
 EXCHANGE = "fleetmem.exchange"
 """Where a request's ASGI scope holds its `Exchange`."""
@@ -35,7 +35,7 @@ class Exchange:
     called: bool = False
 
 
-def tool_server(door: Door, limits: Limits) -> Server[Any]:
+def tool_server(dispatcher: Dispatcher, limits: Limits) -> Server[Any]:
     tools = [(each, types.Tool.model_validate(tool(each, limits))) for each in registry().values()]
 
     async def list_tools(context: Context, _: types.PaginatedRequestParams | None) -> types.ListToolsResult:
@@ -58,7 +58,7 @@ def tool_server(door: Door, limits: Limits) -> Server[Any]:
             return params.arguments or {}
 
         try:
-            result = await door.call(exchange.caller, params.name, read, _traceparent(context))
+            result = await dispatcher.call(exchange.caller, params.name, read, _traceparent(context))
         except FleetmemError as error:
             # No structured form: some clients check even an error's against the output schema.
             return types.CallToolResult(
@@ -69,7 +69,7 @@ def tool_server(door: Door, limits: Limits) -> Server[Any]:
     async def perform(context: Context, name: str, arguments: dict[str, Any]) -> dict[str, Any]:
         exchange: Exchange = _request(context).scope[EXCHANGE]
         exchange.called = True
-        return await door.call(exchange.caller, name, at_hand(arguments), _traceparent(context))
+        return await dispatcher.call(exchange.caller, name, at_hand(arguments), _traceparent(context))
 
     async def list_resources(
         context: Context, params: types.PaginatedRequestParams | None

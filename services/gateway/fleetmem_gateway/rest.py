@@ -10,13 +10,13 @@ from starlette.responses import Response
 from fleetmem_contracts.documents import parse_object
 from fleetmem_contracts.errors import FleetmemError
 from fleetmem_gateway.bodies import Bodies
-from fleetmem_gateway.door import Door
+from fleetmem_gateway.dispatcher import Dispatcher
 from fleetmem_gateway.problems import problem_response
 
 
 @dataclass(frozen=True)
 class Rest:
-    door: Door
+    dispatcher: Dispatcher
     bodies: Bodies
 
     async def call(self, request: Request) -> Response:
@@ -25,8 +25,8 @@ class Rest:
 
         name, headers = request.path_params["name"], request.headers
         try:
-            async with self.door.admit(headers.get("authorization", ""), name) as caller:
-                result = await self.door.call(caller, name, read, headers.get("traceparent"))
+            async with self.dispatcher.admit(headers.get("authorization", ""), name) as caller:
+                result = await self.dispatcher.call(caller, name, read, headers.get("traceparent"))
         except FleetmemError as error:
             return problem_response(error)
         return Response(to_json(result), media_type="application/json")

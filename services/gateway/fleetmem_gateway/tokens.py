@@ -8,7 +8,7 @@ import jwt
 
 from fleetmem_contracts.callers import Caller
 from fleetmem_contracts.errors import FleetmemError
-from fleetmem_gateway.domain.claims import ClaimRules, Claims
+from fleetmem_gateway.domain.token_claims import ClaimRules, Claims
 from fleetmem_gateway.issuer import Issuer
 
 MAX_TOKEN_CHARACTERS = 16_384

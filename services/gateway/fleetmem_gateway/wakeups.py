@@ -9,7 +9,7 @@ from starlette.types import Receive, Scope, Send
 
 from fleetmem_contracts.errors import FleetmemError
 from fleetmem_contracts.operations.wakeups import WAIT_FOR_WAKEUPS
-from fleetmem_gateway.door import Door, at_hand
+from fleetmem_gateway.dispatcher import Dispatcher, at_hand
 from fleetmem_gateway.problems import problem_response
 
 _HEADERS = [(b"content-type", b"text/event-stream"), (b"x-accel-buffering", b"no")]
@@ -18,9 +18,9 @@ _BEAT_SECONDS = 25
 
 @dataclass(frozen=True)
 class WakeUpStream:
-    """Each wait comes by the door like any call, so a revocation ends the stream and the audit has it all."""
+    """Each wait is an ordinary call, so it is audited, and revoking the key ends the stream."""
 
-    door: Door
+    dispatcher: Dispatcher
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         request = Request(scope, receive)
@@ -57,5 +57,5 @@ class WakeUpStream:
             }
         )
         name = WAIT_FOR_WAKEUPS.name
-        async with self.door.admit(request.headers.get("authorization", ""), name) as caller:
-            return await self.door.call(caller, name, read, request.headers.get("traceparent"))
+        async with self.dispatcher.admit(request.headers.get("authorization", ""), name) as caller:
+            return await self.dispatcher.call(caller, name, read, request.headers.get("traceparent"))

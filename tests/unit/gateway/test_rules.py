@@ -4,9 +4,9 @@ from fleetmem_contracts.errors import FleetmemError
 from fleetmem_contracts.limits import Limits
 from fleetmem_contracts.operations import registry
 from fleetmem_gateway.domain.capacity import Capacity
-from fleetmem_gateway.domain.claims import ClaimRules
 from fleetmem_gateway.domain.rates import Rates
 from fleetmem_gateway.domain.retries import advised, is_repeatable
+from fleetmem_gateway.domain.token_claims import ClaimRules
 from fleetmem_gateway.issuer import Issuer
 from fleetmem_gateway.settings import SignInSettings
 from fleetmem_runtime.settings import load

@@ -7,7 +7,7 @@ from typing import Any, Literal, get_args
 from fleetmem_contracts.fields import Role
 from fleetmem_contracts.operations import audit, dead_letters, keys, policy, review, rooms, skills, writing
 from fleetmem_contracts.operations.base import Operation
-from fleetmem_gateway.console.desk import place
+from fleetmem_gateway.console.page_context import place
 
 
 @dataclass(frozen=True)

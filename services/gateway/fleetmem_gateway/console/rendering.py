@@ -13,7 +13,7 @@ from fleetmem_contracts.errors import FleetmemError
 from fleetmem_contracts.fields import Kind
 from fleetmem_contracts.printing import literal
 from fleetmem_gateway.console import text
-from fleetmem_gateway.console.desk import Redirect, View, place
+from fleetmem_gateway.console.page_context import Redirect, View, place
 from fleetmem_gateway.console.tables import labelled
 
 _HEADERS = {

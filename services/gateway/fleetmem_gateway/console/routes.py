@@ -13,7 +13,7 @@ from fleetmem_contracts.operations.review import REVIEW_QUEUE
 from fleetmem_contracts.operations.rooms import LIST_ROOMS
 from fleetmem_contracts.operations.skills import LIST_SKILLS
 from fleetmem_gateway.console.actions import ACTIONS
-from fleetmem_gateway.console.desk import Page
+from fleetmem_gateway.console.page_context import Page
 from fleetmem_gateway.console.pages import (
     acting,
     audit,

@@ -1,4 +1,4 @@
-"""The console's edge: signing in and out, and what every page passes first."""
+"""Signing in to the console and out of it, and the checks that come before every page."""
 
 from dataclasses import replace
 
@@ -11,11 +11,11 @@ from fleetmem_contracts.hashing import Hasher
 from fleetmem_gateway.bodies import Bodies
 from fleetmem_gateway.console import forms
 from fleetmem_gateway.console.actions import ACTIONS
-from fleetmem_gateway.console.desk import Desk, Redirect, View, is_place, place
+from fleetmem_gateway.console.page_context import PageContext, Redirect, View, is_place, place
 from fleetmem_gateway.console.rendering import Renderer
 from fleetmem_gateway.console.routes import HOME, PAGES, SECTIONS
 from fleetmem_gateway.console.sessions import MAX_KEY_BYTES, Session, Sessions
-from fleetmem_gateway.door import Door
+from fleetmem_gateway.dispatcher import Dispatcher
 from fleetmem_gateway.settings import GatewaySettings
 
 _MAX_OPEN_FORM_BYTES = 32 * 2**10
@@ -23,9 +23,11 @@ _MAX_OPEN_FORM_BYTES = 32 * 2**10
 
 
 class Console:
-    def __init__(self, door: Door, bodies: Bodies, hasher: Hasher, settings: GatewaySettings) -> None:
+    def __init__(
+        self, dispatcher: Dispatcher, bodies: Bodies, hasher: Hasher, settings: GatewaySettings
+    ) -> None:
         base = f"{settings.prefix}/console"
-        self._door = door
+        self._dispatcher = dispatcher
         self._bodies = bodies
         self._open_bodies = replace(
             bodies, limits=bodies.limits.model_copy(update={"max_request_bytes": _MAX_OPEN_FORM_BYTES})
@@ -53,14 +55,14 @@ class Console:
             shared |= {"here": here, "query": query, "done": done}
             if not session.key:
                 return self._renderer.respond(Redirect(place("sign-in", next=here)), shared)
-            async with self._door.admit(f"Bearer {session.key}") as caller:
-                desk = Desk(self._door, caller, query, {})
-                shared |= {"me": caller, "sections": [each for each in SECTIONS if desk.may(each.needs)]}
+            async with self._dispatcher.admit(f"Bearer {session.key}") as caller:
+                context = PageContext(self._dispatcher, caller, query, {})
+                shared |= {"me": caller, "sections": [each for each in SECTIONS if context.may(each.needs)]}
                 if is_post:
-                    desk = replace(desk, form=await self._form(request, session, self._bodies))
+                    context = replace(context, form=await self._form(request, session, self._bodies))
                 if (page := PAGES.get(("POST" if is_post else "GET", name))) is None:
                     raise FleetmemError("not_found", "The console has no such page.")
-                return self._renderer.respond(await page(desk), shared)
+                return self._renderer.respond(await page(context), shared)
         except FleetmemError as error:
             if error.code == "unauthenticated":
                 return self._ask_for_key(Session(), here, error)
@@ -75,8 +77,8 @@ class Console:
             key = (await self._form(request, session, self._open_bodies)).get("key", "").strip()
             if len(key.encode()) > MAX_KEY_BYTES:
                 raise FleetmemError("too_large", f"A key or token may be {MAX_KEY_BYTES:,} bytes at most.")
-            async with self._door.admit(f"Bearer {key}") as caller:
-                self._door.pace(caller)
+            async with self._dispatcher.admit(f"Bearer {key}") as caller:
+                self._dispatcher.pace(caller)
         except FleetmemError as error:
             return self._ask_for_key(session, wanted, error)
         return self._sessions.keep(Session(key), self._renderer.respond(Redirect(wanted), {}))

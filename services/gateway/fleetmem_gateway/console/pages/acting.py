@@ -4,52 +4,54 @@ from collections.abc import Mapping
 
 from fleetmem_contracts.errors import FleetmemError
 from fleetmem_gateway.console.actions import ACTIONS, Action
-from fleetmem_gateway.console.desk import Desk, Redirect, View, is_place, place
+from fleetmem_gateway.console.page_context import PageContext, Redirect, View, is_place, place
 from fleetmem_gateway.console.pages.directory import key_named
 from fleetmem_gateway.console.pages.memory import reader
 from fleetmem_runtime.settings import split_commas
 
 
-async def confirm(name: str, desk: Desk, refusal: FleetmemError | None = None) -> View:
+async def confirm(name: str, context: PageContext, refusal: FleetmemError | None = None) -> View:
     """After a refusal, the form holds what was typed."""
     action = ACTIONS[name]
-    action.operation.authorise(desk.caller)
+    action.operation.authorise(context.caller)
     memory = key = None
-    typed: Mapping[str, str] = desk.form
+    typed: Mapping[str, str] = context.form
     if action.is_on_memory:
-        memory = await desk.attempt(reader(desk), **desk.given("id"))
+        memory = await context.attempt(reader(context), **context.given("id"))
         if refusal is None:
             if isinstance(memory, FleetmemError):
                 raise memory
             typed = {"content": memory.content or ""}
     elif "key_id" in action.subject:
-        key = await key_named(desk)
-    back = _back(desk) or (place("memory", **desk.given("id")) if action.is_on_memory else action.section)
+        key = await key_named(context)
+    back = _back(context) or (
+        place("memory", **context.given("id")) if action.is_on_memory else action.section
+    )
     return View("confirm", refusal, name=name, action=action, memory=memory, key=key, typed=typed, back=back)
 
 
-async def perform(name: str, desk: Desk) -> View | Redirect:
+async def perform(name: str, context: PageContext) -> View | Redirect:
     action = ACTIONS[name]
-    result = await desk.attempt(action.operation, **_arguments(action, desk))
+    result = await context.attempt(action.operation, **_arguments(action, context))
     if isinstance(result, FleetmemError):
-        return await confirm(name, desk, result)
+        return await confirm(name, context, result)
     if not action.done:
         return View(f"results/{name}", result, action=action)
-    if "in_place" in desk.form:
+    if "in_place" in context.form:
         return View("results/in_place", action=action)
-    after = _back(desk) or (action.then(result) if action.then else action.section)
+    after = _back(context) or (action.then(result) if action.then else action.section)
     return Redirect(f"{after}{'&' if '?' in after else '?'}done={name}")
 
 
-def _arguments(action: Action, desk: Desk) -> dict[str, object]:
+def _arguments(action: Action, context: PageContext) -> dict[str, object]:
     typed = {
-        each.name: split_commas(desk.form[each.name]) if each.kind == "list" else desk.form[each.name]
+        each.name: split_commas(context.form[each.name]) if each.kind == "list" else context.form[each.name]
         for each in action.inputs
-        if each.name in desk.form
+        if each.name in context.form
     }
-    return {**desk.given(*action.subject), **typed, **action.fixed}
+    return {**context.given(*action.subject), **typed, **action.fixed}
 
 
-def _back(desk: Desk) -> str | None:
-    back = desk.query.get("back", "")
+def _back(context: PageContext) -> str | None:
+    back = context.query.get("back", "")
     return back if is_place(back) else None

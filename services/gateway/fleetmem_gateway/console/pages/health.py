@@ -9,25 +9,25 @@ from fleetmem_contracts.operations.audit import AuditPage
 from fleetmem_contracts.operations.base import Operation
 from fleetmem_contracts.operations.dead_letters import LIST_DEAD_LETTERS
 from fleetmem_contracts.operations.health import CONSUMER_STATUS, EXTRACTION_ACTIVITY, MEMORY_ACTIVITY
-from fleetmem_gateway.console.desk import Desk, View
+from fleetmem_gateway.console.page_context import PageContext, View
 from fleetmem_gateway.console.pages.audit import latest
 
 _LATEST_CALLS = 500
 _BARS = 6
 
 
-async def health(desk: Desk) -> View:
+async def health(context: PageContext) -> View:
     async def panel(operation: Operation[Any, Any], **arguments: object) -> object:
-        return await desk.attempt(operation, **arguments) if desk.may(operation) else None
+        return await context.attempt(operation, **arguments) if context.may(operation) else None
 
-    MEMORY_ACTIVITY.authorise(desk.caller)
+    MEMORY_ACTIVITY.authorise(context.caller)
     # First, or it would find the audit behind by this very page's calls.
     consumers = await panel(CONSUMER_STATUS)
     activity, jobs, letters, calls = await asyncio.gather(
         panel(MEMORY_ACTIVITY),
         panel(EXTRACTION_ACTIVITY, limit=10),
-        panel(LIST_DEAD_LETTERS, limit=10, **desk.given("after")),
-        latest(desk, kind="call", limit=_LATEST_CALLS),
+        panel(LIST_DEAD_LETTERS, limit=10, **context.given("after")),
+        latest(context, kind="call", limit=_LATEST_CALLS),
     )
     return View(
         "health",

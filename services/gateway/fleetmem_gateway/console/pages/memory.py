@@ -9,7 +9,7 @@ from fleetmem_contracts.operations import registry
 from fleetmem_contracts.operations.base import Operation
 from fleetmem_contracts.operations.reading import GET_MEMORY, MemoryWithHistory, Served
 from fleetmem_contracts.operations.review import INSPECT_MEMORY, Inspected
-from fleetmem_gateway.console.desk import Desk, View
+from fleetmem_gateway.console.page_context import PageContext, View
 from fleetmem_gateway.console.pages.audit import latest
 
 _VERSIONS_EACH_WAY = 5
@@ -27,49 +27,49 @@ _RELATIONS: dict[Relation, tuple[str, str]] = {
 """As read from a link's source, and from its target."""
 
 
-def reader(desk: Desk) -> Operation[Any, Any]:
-    return INSPECT_MEMORY if desk.may(INSPECT_MEMORY) else GET_MEMORY
+def reader(context: PageContext) -> Operation[Any, Any]:
+    return INSPECT_MEMORY if context.may(INSPECT_MEMORY) else GET_MEMORY
 
 
-async def memory(desk: Desk) -> View:
-    found = await _whole(desk)
+async def memory(context: PageContext) -> View:
+    found = await _whole(context)
     ties = _ties(found)
     quoted = list(dict.fromkeys(other for _, other in ties))[:_QUOTED]
     earlier, later, others = await asyncio.gather(
-        _versions(desk, found, "supersedes"),
-        _versions(desk, found, "superseded_by"),
-        asyncio.gather(*(desk.attempt(reader(desk), id=other) for other in quoted)),
+        _versions(context, found, "supersedes"),
+        _versions(context, found, "superseded_by"),
+        asyncio.gather(*(context.attempt(reader(context), id=other) for other in quoted)),
     )
     return View(
         "memory",
         memory=found,
-        offers=_offers(desk, found),
+        offers=_offers(context, found),
         versions=[*reversed(later), found, *earlier],
         ties=ties,
         others=dict(zip(quoted, others, strict=True)),
     )
 
 
-async def served(desk: Desk) -> View:
-    found = await _whole(desk)
-    page = await latest(desk, memory=found.id, kind="call", **desk.given("cursor"))
+async def served(context: PageContext) -> View:
+    found = await _whole(context)
+    page = await latest(context, memory=found.id, kind="call", **context.given("cursor"))
     serving = [name for name, operation in registry().items() if issubclass(operation.result, Served)]
-    return View("served", page, memory=found, offers=_offers(desk, found), serving=serving)
+    return View("served", page, memory=found, offers=_offers(context, found), serving=serving)
 
 
-async def _whole(desk: Desk) -> MemoryWithHistory:
-    if desk.may(INSPECT_MEMORY):
-        return await desk.ask(INSPECT_MEMORY, **desk.given("id"))
-    return await desk.ask(GET_MEMORY, history=True, **desk.given("id"))
+async def _whole(context: PageContext) -> MemoryWithHistory:
+    if context.may(INSPECT_MEMORY):
+        return await context.ask(INSPECT_MEMORY, **context.given("id"))
+    return await context.ask(GET_MEMORY, history=True, **context.given("id"))
 
 
-async def _versions(desk: Desk, start: MemoryWithHistory, way: str) -> list[MemoryWithHistory]:
+async def _versions(context: PageContext, start: MemoryWithHistory, way: str) -> list[MemoryWithHistory]:
     """Nearest first. Text that has returned makes a ring, which is followed once."""
     chain = [start]
     while (following := getattr(chain[-1], way)) and len(chain) <= _VERSIONS_EACH_WAY:
         if any(each.id == following for each in chain):
             break
-        if isinstance(version := await desk.attempt(reader(desk), id=following), FleetmemError):
+        if isinstance(version := await context.attempt(reader(context), id=following), FleetmemError):
             break
         chain.append(version)
     return chain[1:]
@@ -87,9 +87,9 @@ def _ties(found: MemoryWithHistory) -> list[tuple[str, str]]:
     return [*(("Source", each) for each in found.sources), *links, *(("Derived", each) for each in derived)]
 
 
-def _offers(desk: Desk, found: MemoryWithHistory) -> list[str]:
+def _offers(context: PageContext, found: MemoryWithHistory) -> list[str]:
     """The actions that are likely to be allowed."""
-    caller = desk.caller
+    caller = context.caller
     is_own, is_judge = found.author == caller.principal, caller.has("reviewer")
     if found.status in ("erasing", "erased") or not (is_judge or (is_own and caller.has("writer"))):
         return []

@@ -6,18 +6,18 @@ from typing import get_args
 from fleetmem_contracts.errors import FleetmemError
 from fleetmem_contracts.events.policies import FINDING_KINDS, ORIGINS, Action
 from fleetmem_contracts.operations.policy import GET_POLICY, PREVIEW_POLICY, SET_POLICY, PolicyView
-from fleetmem_gateway.console.desk import Desk, Redirect, View
+from fleetmem_gateway.console.page_context import PageContext, Redirect, View
 
 _CELLS = {f"{finding}.{origin}": (finding, origin) for finding in FINDING_KINDS for origin in ORIGINS}
 
 
-async def policy(desk: Desk) -> View:
-    present = await desk.ask(GET_POLICY)
+async def policy(context: PageContext) -> View:
+    present = await context.ask(GET_POLICY)
     return _view(present, _as_form(present), None)
 
 
-async def change(desk: Desk) -> View | Redirect:
-    present, form = await desk.ask(GET_POLICY), desk.form
+async def change(context: PageContext) -> View | Redirect:
+    present, form = await context.ask(GET_POLICY), context.form
     rules = [
         {"finding": finding, "origins": [origin], "action": form[cell]}
         for cell, (finding, origin) in _CELLS.items()
@@ -25,9 +25,9 @@ async def change(desk: Desk) -> View | Redirect:
     ]
     if "save" not in form:
         return _view(
-            present, form, await desk.attempt(PREVIEW_POLICY, rules=rules, cursor=form.get("cursor"))
+            present, form, await context.attempt(PREVIEW_POLICY, rules=rules, cursor=form.get("cursor"))
         )
-    saved = await desk.attempt(
+    saved = await context.attempt(
         SET_POLICY,
         rules=rules,
         withhold_candidates="withhold_candidates" in form,

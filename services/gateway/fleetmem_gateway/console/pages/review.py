@@ -1,7 +1,7 @@
 """The review queue, and a reviewer's view of the whole tenant."""
 
 from fleetmem_contracts.operations.review import REVIEW_QUEUE
-from fleetmem_gateway.console.desk import Desk, View
+from fleetmem_gateway.console.page_context import PageContext, View
 
 _TABS = {
     "waiting": ["candidate", "quarantined"],
@@ -12,7 +12,7 @@ _TABS = {
 }
 
 
-async def queue(desk: Desk) -> View:
-    tab = desk.query["tab"] if desk.query.get("tab") in _TABS else "waiting"
-    page = await desk.attempt(REVIEW_QUEUE, trust=_TABS[tab], **desk.given("author", "about", "cursor"))
+async def queue(context: PageContext) -> View:
+    tab = context.query["tab"] if context.query.get("tab") in _TABS else "waiting"
+    page = await context.attempt(REVIEW_QUEUE, trust=_TABS[tab], **context.given("author", "about", "cursor"))
     return View("review", page, tabs=_TABS, tab=tab)

@@ -9,7 +9,7 @@ from urllib.parse import urlencode
 from fleetmem_contracts.callers import Caller
 from fleetmem_contracts.errors import HTTP_STATUS, FleetmemError
 from fleetmem_contracts.operations.base import Operation, ResultT
-from fleetmem_gateway.door import Door, at_hand
+from fleetmem_gateway.dispatcher import Dispatcher, at_hand
 
 _PLACE = re.compile(r"[a-z][a-z_/-]*(\?[\w%&=+.~-]*)?", re.ASCII)
 
@@ -21,15 +21,15 @@ def place(page: str, /, **query: object) -> str:
 
 
 def is_place(text: str) -> bool:
-    """What passes cannot lead out of the console."""
+    """Whether it is an address within the console, and so safe to redirect to."""
     return bool(_PLACE.fullmatch(text))
 
 
 @dataclass(frozen=True)
-class Desk:
-    """One request of someone who has signed in. The door is its only way to data."""
+class PageContext:
+    """One request of someone who has signed in. A page reads and writes only through the dispatcher."""
 
-    door: Door
+    dispatcher: Dispatcher
     caller: Caller
     query: Mapping[str, str]
     form: Mapping[str, str]
@@ -38,17 +38,17 @@ class Desk:
         return {name: self.query[name] for name in names if name in self.query}
 
     def may(self, operation: Operation[Any, Any]) -> bool:
-        """Only decides what to offer: the door decides what is done."""
+        """Only decides what to offer: the dispatcher decides what is done."""
         return self.caller.has(operation.role)
 
     async def ask(self, operation: Operation[Any, ResultT], /, **arguments: object) -> ResultT:
-        result = await self.door.call(self.caller, operation.name, at_hand(arguments), None)
+        result = await self.dispatcher.call(self.caller, operation.name, at_hand(arguments), None)
         return operation.result.model_validate(result)
 
     async def attempt(
         self, operation: Operation[Any, ResultT], /, **arguments: object
     ) -> ResultT | FleetmemError:
-        """For a part of a page, whose failure leaves the rest of use."""
+        """Returns an error instead of raising it, so that the rest of the page can still be shown."""
         try:
             return await self.ask(operation, **arguments)
         except FleetmemError as error:
@@ -66,7 +66,7 @@ class View:
 @dataclass(frozen=True)
 class Redirect:
     to: str
-    """A place."""
+    """An address within the console, as `place` makes it."""
 
 
-Page = Callable[[Desk], Awaitable[View | Redirect]]
+Page = Callable[[PageContext], Awaitable[View | Redirect]]

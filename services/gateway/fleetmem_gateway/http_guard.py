@@ -1,4 +1,4 @@
-"""What every HTTP request passes first."""
+"""The checks on every HTTP request, and the headers on every response."""
 
 from collections.abc import Collection
 from dataclasses import dataclass
@@ -16,7 +16,7 @@ _HEADERS = [(b"x-content-type-options", b"nosniff"), (b"cache-control", b"no-sto
 
 
 @dataclass(frozen=True)
-class Edge:
+class HttpGuard:
     """Checks Host and Origin, and takes off the public URL's path where the proxy has left it on."""
 
     app: ASGIApp

@@ -1,4 +1,4 @@
-"""The one way in. Every transport enters by `admit`, and performs an operation by `call`."""
+"""Every transport authenticates a request with `admit`, and performs its operations with `call`."""
 
 import hmac
 import logging
@@ -39,7 +39,7 @@ def at_hand(arguments: dict[str, Any]) -> ReadArguments:
     return read
 
 
-class Door:
+class Dispatcher:
     """Whatever it raises is a `FleetmemError` that has been recorded or counted."""
 
     def __init__(self, runtime: Runtime, recorder: Recorder, max_calls: int, tokens: Tokens | None) -> None:
