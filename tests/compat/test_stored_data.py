@@ -118,10 +118,14 @@ def test_receipts_verify_with_the_key_that_was_kept(stored, opened):
     )
 
     with Client(opened.fleet.url, stored.made.admin.key) as client:
-        assert [client.get_erasure(each).receipt.is_signed_by(key) for each in stored.made.erasures] == [
-            True,
-            True,
-        ]
+        receipts = [client.get_erasure(each).receipt for each in stored.made.erasures]
+
+    assert [receipt.is_signed_by(key) for receipt in receipts] == [True, True]
+    for receipt in receipts:
+        # As the docs tell users to, with no fleetmem code.
+        fields = receipt.model_dump(exclude={"signature"}, exclude_none=True)
+        canonical = json.dumps(fields, sort_keys=True, separators=(",", ":")).encode()
+        key.verify(bytes.fromhex(receipt.signature), b"fleetmem erasure receipt\n" + canonical)
 
 
 def test_the_audit_verifies_and_extends_the_checkpoint_that_was_kept(stored, opened, tmp_path):
