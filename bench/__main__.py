@@ -1,41 +1,66 @@
 """`make bench`."""
 
-import asyncio
 import json
 import os
 import tempfile
-from collections.abc import Callable, Coroutine
-from contextlib import ExitStack
+from collections.abc import Awaitable, Callable, Sequence
+from contextlib import AsyncExitStack, ExitStack
 from pathlib import Path
 
 import click
+import uvloop
 
 from bench import console, conversations, erasure, feedback, load, policy, quality, scale, speed, teamwork
 from bench.chart import drawn
+from bench.cluster import cluster as cluster_costs
 from bench.figures import Figures
+from bench.freshness import freshness
 from bench.run import Run
+from bench.sizes import FULL, QUICK
 from tests.support.cluster import Cluster
+from tests.support.releases import RELEASES
 from tests.support.servers.opensearch import opensearch
 
-PARTS: dict[str, Callable[[Run], Coroutine[None, None, None]]] = {
+PARTS: dict[str, Callable[[Run], Awaitable[None]]] = {
+    "recall": speed.recall,
+    "remember": speed.remember,
+    "agents": load.agents,
+    "bulk": speed.bulk,
+    "flood": load.flood,
     "quality": quality.conversations,
-    "speed": speed.speed,
+    "large": scale.large,
+    "cluster": cluster_costs,
+    "freshness": freshness,
+    "scale": scale.scale,
     "notes": quality.stand_alone_notes,
     "ablation": quality.ablation,
-    "load": load.load,
-    "scale": scale.scale,
     "policy": policy.policy,
     "feedback": feedback.feedback,
     "teamwork": teamwork.teamwork,
     "erasure": erasure.erasure,
     "console": console.console,
 }
-_USUAL = Path("../shared/data/locomo-first5.json")
+_QUICK = ("recall", "remember", "agents")
+_ON_A_TARGET = (*_QUICK, "bulk", "flood", "quality")
+_USUAL = (*_ON_A_TARGET, "large")
+_WITHOUT_CONVERSATIONS = {"notes", "policy", "feedback", "teamwork", "erasure"}
 
 
 @click.command()
-@click.argument("paths", nargs=-1, type=click.Path(exists=True, path_type=Path))
-@click.option("--part", "parts", multiple=True, type=click.Choice(PARTS), help="Default: quality and speed.")
+@click.argument("paths", nargs=-1, envvar="BENCH_DATA", type=click.Path(exists=True, path_type=Path))
+@click.option(
+    "--part", "parts", multiple=True, type=click.Choice(PARTS), help=f"Default: {', '.join(_USUAL)}."
+)
+@click.option("--quick", is_flag=True, help=f"Small sizes, and by default only {', '.join(_QUICK)}.")
+@click.option("--release", default=RELEASES[-1], show_default=True, help="The commit to compare with.")
+@click.option("--alone", is_flag=True, help="Compare with no release, as with --url and --cluster.")
+@click.option(
+    "--calls-a-minute",
+    type=click.FloatRange(0, min_open=True),
+    default=6,
+    show_default=True,
+    help="Of each agent, for the part `cluster`.",
+)
 @click.option(
     "--url", help="Measure this installation, in new tenants, with the operator key in FLEETMEM_KEY."
 )
@@ -49,6 +74,10 @@ _USUAL = Path("../shared/data/locomo-first5.json")
 def main(
     paths: tuple[Path, ...],
     parts: tuple[str, ...],
+    quick: bool,
+    release: str,
+    alone: bool,
+    calls_a_minute: float,
     url: str | None,
     cluster: bool,
     mem0: Path | None,
@@ -56,13 +85,14 @@ def main(
     report: Path | None,
     chart: Path | None,
 ) -> None:
-    """Measures fleetmem on PATHS: LoCoMo files, REALTALK files, or folders of them."""
-    if not paths and not _USUAL.exists() and not (parts and set(parts) <= {"notes", "feedback", "erasure"}):
-        raise click.UsageError(f"{_USUAL} is missing. Give the path of a LoCoMo or REALTALK file.")
+    """Measures fleetmem on PATHS, or on those in BENCH_DATA: LoCoMo files, REALTALK files, or folders of them."""
+    parts = parts or (_QUICK if quick else _ON_A_TARGET if url or cluster else _USUAL)
+    if not paths and not set(parts) <= _WITHOUT_CONVERSATIONS:
+        raise click.UsageError("Give the path of a LoCoMo or REALTALK file, as an argument or in BENCH_DATA.")
     if url and "FLEETMEM_KEY" not in os.environ:
         raise click.UsageError("--url needs an operator key in FLEETMEM_KEY.")
     try:
-        sets = {path.stem: conversations.load(path) for path in paths or filter(Path.exists, [_USUAL])}
+        sets = {path.stem: conversations.load(path) for path in paths}
     except ValueError as error:
         raise click.UsageError(str(error)) from None
     with tempfile.TemporaryDirectory(prefix="fleetmem-bench-") as scratch, ExitStack() as stack:
@@ -72,14 +102,29 @@ def main(
                 Cluster(Path(scratch), stack.enter_context(opensearch(Path(scratch))), {})
             )
             target = (servers.gateway_urls[0], servers.admin_key)
-        run = Run(Figures(), sets, keep or Path(scratch), target, mem0)
-        for part in parts or ("quality", "speed"):
-            click.secho(part, bold=True)
-            asyncio.run(PARTS[part](run))
+        run = Run(
+            Figures(),
+            sets,
+            QUICK if quick else FULL,
+            keep or Path(scratch),
+            target,
+            None if alone or target else release,
+            mem0,
+            calls_a_minute,
+            AsyncExitStack(),
+        )
+        uvloop.run(_perform(run, parts))
     if report:
         report.write_text(json.dumps(run.figures.values, indent=2) + "\n")
     if chart:
         chart.write_text(drawn(run.figures.values))
+
+
+async def _perform(run: Run, parts: Sequence[str]) -> None:
+    async with run.stack:
+        for part in parts:
+            click.secho(part, bold=True)
+            await PARTS[part](run)
 
 
 main(prog_name="python -m bench")

@@ -49,6 +49,10 @@ class Agent:
             raise Refused({"code": "degraded", "detail": result["degraded"]})
         return list(result["hits"])
 
+    async def takes(self, tool: str, argument: str) -> bool:
+        tools = {each["name"]: each for each in (await self.send("tools/list", {}))["tools"]}
+        return argument in tools[tool]["inputSchema"]["properties"]
+
     async def remember_many(self, items: Sequence[Json]) -> list[str]:
         ids = []
         for start in range(0, len(items), _BATCH):
@@ -68,7 +72,8 @@ class Operator(Agent):
 
     async def indexed(self) -> None:
         """Returns once both indexes hold all that was written before the call."""
-        goal, reached, moved = None, -1, time.monotonic()
+        began = time.monotonic()
+        goal, reached, moved = None, -1, began
         while time.monotonic() - moved < _STALL_SECONDS:
             report = await self.call("index_status")
             goal = goal or report["log_position"]
@@ -77,11 +82,14 @@ class Operator(Agent):
                 return
             if sum(positions) > reached:
                 reached, moved = sum(positions), time.monotonic()
-            await asyncio.sleep(0.2)
+            # Often at first, so that a short wait is timed closely; then seldom, since asking has a cost.
+            await asyncio.sleep(min(0.02 + (time.monotonic() - began) / 20, 0.2))
         raise TimeoutError(f"The indexes have not moved for {_STALL_SECONDS} s.")
 
 
 @asynccontextmanager
 async def connected(url: str, operator_key: str) -> AsyncIterator[Operator]:
-    async with aiohttp.ClientSession(url, connector=aiohttp.TCPConnector(limit=0)) as http:
+    # A connection that idles while another contender has its turn is dropped before the gateway drops it.
+    connector = aiohttp.TCPConnector(limit=0, keepalive_timeout=3)
+    async with aiohttp.ClientSession(url, connector=connector) as http:
         yield Operator(http, operator_key)

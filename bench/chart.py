@@ -3,12 +3,13 @@
 from collections.abc import Mapping
 
 _BARS = {
-    "recall, p50": "fleetmem recall, over MCP",
-    "mem0 search, dense, p50": "mem0 search, dense only, in process",
-    "mem0 search, hybrid, p50": "mem0 search, hybrid, in process",
-    "remember a turn, p50": "fleetmem remember, over MCP",
-    "mem0 add, dense, p50": "mem0 add, dense only, in process",
-    "mem0 add, hybrid, p50": "mem0 add, hybrid, in process",
+    "recall, ours, p50": "fleetmem recall, over MCP",
+    "recall, mem0 dense, p50": "mem0 search, dense only, in process",
+    "recall, mem0 hybrid, p50": "mem0 search, hybrid, in process",
+    "remember, ours, p50": "fleetmem remember, over MCP",
+    "remember, ours with near: false, p50": "fleetmem remember, near: false",
+    "remember, mem0 dense, p50": "mem0 add, dense only, in process",
+    "remember, mem0 hybrid, p50": "mem0 add, hybrid, in process",
 }
 _LEFT, _WIDTH, _ROW = 260, 340, 28
 

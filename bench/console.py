@@ -5,7 +5,7 @@ from statistics import median
 
 from bench.figures import timed
 from bench.run import Run
-from bench.scale import LARGE, SMALL, loaded
+from bench.scale import loaded
 from tests.support.console import Visitor
 
 _LOADS = 7
@@ -13,10 +13,11 @@ _FAILURE = 'role="alert"'
 
 
 async def console(run: Run) -> None:
-    small, large = [await _measure(run, size) for size in (SMALL, LARGE)]
+    few, many = run.sizes.memories // 10, run.sizes.memories
+    small, large = [await _measure(run, size) for size in (few, many)]
     for name, millis in large.items():
-        run.figures.add(f"console, {name}, with {LARGE:,}, p50", millis, "ms")
-        run.figures.add(f"console, {name}, with {LARGE:,} / with {SMALL:,}", millis / small[name])
+        run.figures.add(f"console, {name}, with {many:,}, p50", millis, "ms")
+        run.figures.add(f"console, {name}, with {many:,} / with {few:,}", millis / small[name])
 
 
 async def _measure(run: Run, size: int) -> dict[str, float]:

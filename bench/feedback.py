@@ -20,16 +20,16 @@ Question = tuple[str, str]
 
 
 async def feedback(run: Run) -> None:
-    async with run.operator("feedback") as operator:
-        for liars in (0, _AGENTS // 5):
-            name = f"Top-1 accuracy, {liars} of {_AGENTS} agents lying"
-            fleets = [await _learning(operator, seed, liars) for seed in range(_FLEETS)]
-            first, *between, last = zip(*fleets, strict=True)
-            run.figures.add(f"{name}, at first", fmean(first))
-            for number, accuracies in enumerate(between, 1):
-                run.figures.add(f"{name}, after round {number}", fmean(accuracies))
-            run.figures.at_least(f"{name}, after round {_ROUNDS}", fmean(last), 0.9)
-            run.figures.add(f"{name}, of the worst fleet then", min(last))
+    operator = await run.operator()
+    for liars in (0, _AGENTS // 5):
+        name = f"Top-1 accuracy, {liars} of {_AGENTS} agents lying"
+        fleets = [await _learning(operator, seed, liars) for seed in range(_FLEETS)]
+        first, *between, last = zip(*fleets, strict=True)
+        run.figures.add(f"{name}, at first", fmean(first))
+        for number, accuracies in enumerate(between, 1):
+            run.figures.add(f"{name}, after round {number}", fmean(accuracies))
+        run.figures.at_least(f"{name}, after round {_ROUNDS}", fmean(last), 0.9)
+        run.figures.add(f"{name}, of the worst fleet then", min(last))
 
 
 async def _learning(operator: Operator, seed: int, liars: int) -> list[float]:

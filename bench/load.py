@@ -1,24 +1,27 @@
-"""Many callers at once."""
+"""Many callers at once, each making four recalls to a write."""
 
 import asyncio
 import random
 import time
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
+from functools import partial
 from itertools import cycle, islice
+from typing import Self
 
-from bench.agents import Agent, Operator, Refused
-from bench.conversations import Conversation
-from bench.figures import timed
-from bench.quality import memory_of
-from bench.run import Run
+from bench.agents import Agent, Json, Operator, Refused
+from bench.conversations import Question
+from bench.figures import Figures
+from bench.quality import endless_memories
+from bench.run import OURS, Run
+from bench.turns import by_turns
 
-_SECONDS = 60
-_TURNS_EACH = 50
-_FLOOD = 1_000
-_FLOOD_SECONDS = 10
-_BULK_TURNS = 3_000
+READS_TO_A_WRITE = 4
+_AGENTS = 16
+_WARM_UP_SECONDS = 0.5
+_PAUSE_SECONDS = 1
+_DEGRADED = "degraded answers"
 
 
 @dataclass
@@ -26,79 +29,114 @@ class _Tally:
     served: list[float] = field(default_factory=list)
     refused: list[float] = field(default_factory=list)
     outcomes: Counter[str] = field(default_factory=Counter)
+    seconds: float = 0
+    client_seconds: float = 0
+    """This process's CPU time."""
 
 
-async def load(run: Run) -> None:
-    figures, conversation = run.figures, run.conversations[0]
-    async with run.operator("load") as operator:
-        agents = [await operator.agent() for _ in range(64)]
-        for agent in agents:
-            await agent.remember_many([memory_of(turn) for turn in conversation.turns[:_TURNS_EACH]])
-        rates = []
-        for count in (8, 64):
-            await operator.indexed()
-            tally, seconds = await _work(agents[:count], conversation, _SECONDS)
-            rates.append(figures.add(f"{count} agents, calls", len(tally.served) / seconds, "/s"))
-            figures.times(f"{count} agents, a call", tally.served)
-            figures.at_most(f"{count} agents, errors", len(tally.refused), 0)
-            figures.add(f"{count} agents, degraded answers", tally.outcomes["degraded"])
-        figures.at_least("calls a second with 64 / with 8", rates[1] / rates[0], 1)
-        await _flood(run, agents, conversation)
-        await _beside_a_bulk_load(run, operator)
+@dataclass(frozen=True)
+class _Crowd:
+    """Agents of one installation, each in a tenant of its own."""
 
+    operator: Operator
+    agents: Sequence[Agent]
+    questions: Sequence[Question]
+    memories: Iterator[Json]
+    """None is written twice, since a duplicate costs less."""
+    chance: random.Random
 
-async def _flood(run: Run, agents: Sequence[Agent], conversation: Conversation) -> None:
-    tally, seconds = await _work(list(islice(cycle(agents), _FLOOD)), conversation, _FLOOD_SECONDS)
-    run.figures.add(f"{_FLOOD:,} callers, calls served", len(tally.served) / seconds, "/s")
-    run.figures.times(f"{_FLOOD:,} callers, a call served", tally.served)
-    for code, count in tally.outcomes.items():
-        run.figures.add(f"{_FLOOD:,} callers, {code}", count)
-    if len(tally.refused) > 1:
-        run.figures.times(f"{_FLOOD:,} callers, a refusal", tally.refused)
+    @classmethod
+    async def of(cls, run: Run, operator: Operator) -> Self:
+        agents, memories = [await operator.agent() for _ in range(_AGENTS)], endless_memories(run)
+        first = list(islice(memories, run.sizes.turns_each))
+        await asyncio.gather(*(agent.remember_many(first) for agent in agents))
+        await operator.indexed()
+        crowd = cls(operator, agents, run.conversations[0].questions, memories, random.Random(1))
+        await crowd.work(_AGENTS, [_WARM_UP_SECONDS])
+        return crowd
 
+    async def work(self, callers: int, rounds: Sequence[float]) -> list[_Tally]:
+        """Callers share the agents' keys, and pause only after a refusal."""
+        tally, start, cpu = _Tally(), time.perf_counter(), time.process_time()
+        keys = enumerate(islice(cycle(self.agents), callers))
+        await asyncio.gather(*(self._call(*each, tally, start + sum(rounds)) for each in keys))
+        tally.seconds, tally.client_seconds = time.perf_counter() - start, time.process_time() - cpu
+        await self.operator.indexed()
+        return [tally]
 
-async def _work(agents: Sequence[Agent], conversation: Conversation, seconds: float) -> tuple[_Tally, float]:
-    """Four recalls to a write, with no pause but the one that a refusal asks for."""
-    tally, start = _Tally(), time.perf_counter()
-
-    async def work(number: int, agent: Agent) -> None:
-        pick, step = random.Random(number).choice, number
-        while (began := time.perf_counter()) < start + seconds:
+    async def _call(self, step: int, agent: Agent, tally: _Tally, end: float) -> None:
+        while (began := time.perf_counter()) < end:
             step += 1
             try:
-                if step % 5:
-                    result = await agent.call("recall", query=pick(conversation.questions).text)
+                if step % (READS_TO_A_WRITE + 1):
+                    result = await agent.call("recall", query=self.chance.choice(self.questions).text)
                 else:
-                    result = await agent.call("remember", **memory_of(pick(conversation.turns)))
+                    result = await agent.call("remember", **next(self.memories))
             except Refused as refusal:
                 tally.refused.append((time.perf_counter() - began) * 1000)
-                tally.outcomes[refusal.code] += 1
-                await asyncio.sleep(1)
+                tally.outcomes[f"refused as {refusal.code}"] += 1
+                await asyncio.sleep(min(_PAUSE_SECONDS, end - time.perf_counter()))
             else:
                 tally.served.append((time.perf_counter() - began) * 1000)
-                tally.outcomes["degraded"] += bool(result.get("degraded"))
-
-    await asyncio.gather(*(work(*each) for each in enumerate(agents)))
-    return tally, time.perf_counter() - start
+                tally.outcomes[_DEGRADED] += bool(result.get("degraded"))
 
 
-async def _beside_a_bulk_load(run: Run, operator: Operator) -> None:
-    loader, other = await operator.agent(), await operator.agent()
-    turns = islice(cycle(turn for each in run.conversations for turn in each.turns), _BULK_TURNS)
-    await operator.indexed()
+async def agents(run: Run) -> None:
+    title = f"{_AGENTS} agents"
+    tallies = await _measure(run, {title: _AGENTS})
+    rates = {side: _report(run.figures, f"{title}, {side}", tally) for side, tally in tallies[title].items()}
+    run.figures.ratio(f"{title}, calls a second", rates, OURS, run.release, at_least=2.5)
+    run.figures.at_most(f"{title}, {OURS}, refusals", len(tallies[title][OURS].refused), 0)
 
-    async def bulk() -> None:
-        await loader.remember_many([memory_of(turn) for turn in turns])
-        await operator.indexed()
 
-    async def write_and_find(label: str) -> None:
-        stored = await other.call("remember", content=f"Canary label is {label}")
-        if (await other.recall(label, mode="keyword"))[0]["id"] != stored["id"]:
-            raise LookupError("A recall did not find the write before it.")
+async def flood(run: Run) -> None:
+    figures, title, usual = run.figures, f"{run.sizes.callers:,} callers", f"{_AGENTS} agents"
+    tallies = await _measure(run, {title: run.sizes.callers, usual: _AGENTS})
+    rates = {side: _report(figures, f"{title}, {side}", tally) for side, tally in tallies[title].items()}
+    figures.ratio(f"{title}, calls a second", rates, OURS, run.release)
+    for side, tally in tallies[usual].items():
+        other = f"{side} with {usual}"
+        rates[other] = figures.add(f"{other}, calls served", _rate(tally), "/s")
+        figures.ratio(f"{title}, calls a second", rates, OURS, other, at_least=None if side == OURS else 2.5)
+    slow = figures.values[f"{title}, {OURS}, a call served, p95"]
+    figures.at_most(f"{title}, {OURS}, 19 of 20 admitted calls end within", slow, 1_000, "ms")
 
-    loading, waits = asyncio.create_task(bulk()), list[float]()
-    while not loading.done():
-        waits.append(await timed(write_and_find(f"plum-{len(waits)}-q")))
-        await asyncio.sleep(0.2)
-    await loading
-    run.figures.at_most("beside a bulk load, written and found by keyword, slowest", max(waits), 1_000, "ms")
+
+async def _measure(run: Run, loads: Mapping[str, int]) -> dict[str, dict[str, _Tally]]:
+    """By load, and then by side."""
+    crowds = {side: await _Crowd.of(run, operator) for side, operator in (await run.operators()).items()}
+    contenders = {
+        f"{load}/{side}": partial(crowd.work, callers)
+        for load, callers in loads.items()
+        for side, crowd in crowds.items()
+    }
+    rounds = await by_turns(contenders, [run.sizes.seconds] * run.sizes.rounds)
+    return {load: {side: _summed(rounds[f"{load}/{side}"]) for side in crowds} for load in loads}
+
+
+def _summed(tallies: Sequence[_Tally]) -> _Tally:
+    total = _Tally()
+    for each in tallies:
+        total.served += each.served
+        total.refused += each.refused
+        total.outcomes.update(each.outcomes)
+        total.seconds += each.seconds
+        total.client_seconds += each.client_seconds
+    return total
+
+
+def _rate(tally: _Tally) -> float:
+    """A degraded answer skipped some of the work, so it does not count."""
+    return (len(tally.served) - tally.outcomes[_DEGRADED]) / tally.seconds
+
+
+def _report(figures: Figures, title: str, tally: _Tally) -> float:
+    """Returns the calls served a second."""
+    figures.add(f"{title}, calls served", _rate(tally), "/s")
+    figures.times(f"{title}, a call served", tally.served)
+    for outcome, count in tally.outcomes.items():
+        figures.add(f"{title}, {outcome}", count)
+    if len(tally.refused) > 1:
+        figures.times(f"{title}, a refusal", tally.refused)
+    figures.add(f"{title}, cores that the load client used", tally.client_seconds / tally.seconds)
+    return _rate(tally)

@@ -1,6 +1,6 @@
 """Times mem0 in this process, with no language model. It runs in an environment of its own.
 
-Standard input is JSON with `turns` and `questions`. The last line of output is each call's times.
+It prints a line once it is ready. Then each line of input is JSON, `[call, texts]`, and is answered by their times.
 """
 
 import json
@@ -59,17 +59,24 @@ def _times(call: Callable[[str], object], texts: list[str]) -> list[float]:
 
 
 def main() -> None:
-    given = json.load(sys.stdin)
+    # Whatever mem0 prints must not be taken for an answer.
+    answers, sys.stdout = sys.stdout, sys.stderr
     with tempfile.TemporaryDirectory() as folder:
         memory = _memory(folder, hybrid=sys.argv[1] == "hybrid")
-        adds = _times(lambda text: memory.add(text, user_id="u", infer=False), given["turns"])
-        searches = _times(
-            lambda text: memory.search(text, filters={"user_id": "u"}, top_k=10), given["questions"]
-        )
-        if not memory.search(given["questions"][0], filters={"user_id": "u"})["results"]:
-            sys.exit("mem0 found nothing.")
+
+        def search(text: str) -> None:
+            if not memory.search(text, filters={"user_id": "u"}, top_k=10)["results"]:
+                sys.exit("mem0 found nothing.")
+
+        calls: dict[str, Callable[[str], object]] = {
+            "add": lambda text: memory.add(text, user_id="u", infer=False),
+            "search": search,
+        }
+        print("ready", file=answers, flush=True)
+        for line in sys.stdin:
+            call, texts = json.loads(line)
+            print(json.dumps(_times(calls[call], texts)), file=answers, flush=True)
         memory.vector_store.client.close()
-    print(json.dumps({"add": adds, "search": searches}))
 
 
 if __name__ == "__main__":

@@ -2,15 +2,16 @@
 
 import asyncio
 import json
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from itertools import count
 from statistics import fmean
 from typing import Self
 
 from bench import notes
 from bench.agents import Agent, Json, Operator
 from bench.conversations import Conversation, Turn
-from bench.run import Run
+from bench.run import OURS, Run
 from fleetmem_retrieval.domain.fusion import SIGNALS
 
 
@@ -22,6 +23,16 @@ def memory_of(turn: Turn) -> Json:
         "speaker": turn.speaker,
         "occurred_at": turn.occurred_at.isoformat(),
     }
+
+
+def endless_memories(run: Run) -> Iterator[Json]:
+    """The conversations' turns, over and over in new sessions, so that none is a duplicate."""
+    return (
+        memory_of(replace(turn, session=f"{lap} {chat.name} {turn.session}"))
+        for lap in count()
+        for chat in run.conversations
+        for turn in chat.turns
+    )
 
 
 @dataclass(frozen=True)
@@ -95,22 +106,24 @@ class Notebook:
 
 
 async def conversations(run: Run) -> None:
-    async with run.operator("quality") as operator:
-        for name, each in run.sets.items():
-            chats = [await Chat.load(operator, conversation) for conversation in each]
-            run.figures.add(f"recall@10, {name}", await recall_at_ten(operator, chats))
+    for name, each in run.sets.items():
+        title, scores = f"recall@10, {name}", {}
+        for side, operator in (await run.operators()).items():
+            chats = [await Chat.load(operator, chat) for chat in each[: run.sizes.conversations]]
+            scores[side] = run.figures.add(f"{title}, {side}", await recall_at_ten(operator, chats))
+        run.figures.ratio(title, scores, OURS, run.release, at_least=1)
 
 
 async def stand_alone_notes(run: Run) -> None:
-    async with run.operator("notes") as operator:
-        notebook = await Notebook.load(operator)
-        for mode in ("keyword", "vector", "hybrid"):
-            score = await notebook.score(operator, mode)
-            run.figures.add(f"recall@10, notes, {mode}", score.recall)
-            run.figures.add(f"mean reciprocal rank, notes, {mode}", score.reciprocal_rank)
-        run.figures.add("answers not marked weak", score.believed)
-        run.figures.add("queries on other subjects with only weak hits", score.unrelated_weak)
-        run.figures.add("unanswered engineering queries with only weak hits", score.absent_weak)
+    operator = await run.operator()
+    notebook = await Notebook.load(operator)
+    for mode in ("keyword", "vector", "hybrid"):
+        score = await notebook.score(operator, mode)
+        run.figures.add(f"recall@10, notes, {mode}", score.recall)
+        run.figures.add(f"mean reciprocal rank, notes, {mode}", score.reciprocal_rank)
+    run.figures.add("answers not marked weak", score.believed)
+    run.figures.add("queries on other subjects with only weak hits", score.unrelated_weak)
+    run.figures.add("unanswered engineering queries with only weak hits", score.absent_weak)
 
 
 async def ablation(run: Run) -> None:

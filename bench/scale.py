@@ -1,4 +1,4 @@
-"""Recall among 10,000 and 100,000 memories.
+"""Installations of up to 100,000 memories.
 
 One shortcut: they are loaded with a stand-in for the model, which averages a random vector for each token.
 Queries use the real model. The embedded index scans its vectors, so their values do not change its cost.
@@ -9,69 +9,118 @@ import asyncio
 import json
 import random
 import shutil
-from collections.abc import AsyncIterator
+from collections.abc import AsyncIterator, Sequence
 from contextlib import asynccontextmanager
 from dataclasses import replace
-from itertools import count, islice
+from functools import partial
+from itertools import cycle, islice
 from pathlib import Path
+from statistics import median
 
 import numpy as np
 import onnx
 from onnx import TensorProto, helper, numpy_helper
 
-from bench.agents import Agent, Json, Operator
+from bench.agents import Agent, Operator
 from bench.figures import timed
-from bench.quality import memory_of
-from bench.run import Run, Started
+from bench.quality import endless_memories
+from bench.run import OURS, Run, Started
+from bench.turns import by_turns
 from fleetmem_text.embedding.store import model_files
 from fleetmem_text.settings import EmbeddingSettings
 
-SMALL, LARGE = 10_000, 100_000
-_QUERIES = 300
+_TENANTS = 100
 _LOADERS = 4
 
 
+async def large(run: Run) -> None:
+    """Restarts each side by turns, and reads from every tenant before taking its memory."""
+    size, title = run.sizes.memories, f"{run.sizes.memories:,} memories"
+
+    async def restarting(side: str, _: Sequence[int]) -> list[dict[str, float]]:
+        async with loaded(run, size, _TENANTS, side) as (started, agents):
+            times = await _recalls(run, agents)
+            return [
+                {
+                    "ready after": started.seconds,
+                    "first recall": times[0],
+                    "recall": median(times),
+                    "memory": started.megabytes(),
+                }
+            ]
+
+    for side in run.sides:
+        await _keys(run, size, _TENANTS, side)
+    starts = await by_turns({side: partial(restarting, side) for side in run.sides}, range(run.sizes.rounds))
+    for measure, unit, bound in (
+        ("ready after", "s", 10),
+        ("first recall", "ms", None),
+        ("recall", "ms", None),
+        ("memory", "MB", 1_500),
+    ):
+        medians = {side: median(start[measure] for start in each) for side, each in starts.items()}
+        for side, value in medians.items():
+            if side == OURS and bound:
+                run.figures.at_most(f"{title}, {measure}, {side}", value, bound, unit)
+            else:
+                run.figures.add(f"{title}, {measure}, {side}", value, unit)
+        run.figures.ratio(f"{title}, {measure}", medians, OURS, run.release)
+
+
 async def scale(run: Run) -> None:
-    for shape, tenants, bound in (("over 100 tenants", 100, 1.5), ("in one space", 1, 4)):
-        small, large = [await _measure(run, size, tenants, f"{size:,} {shape}") for size in (SMALL, LARGE)]
-        run.figures.at_most(f"recall with {LARGE:,} / with {SMALL:,} {shape}", large / small, bound)
+    """How a recall slows with ten times the memories."""
+    few, many = run.sizes.memories // 10, run.sizes.memories
+    for shape, tenants, bound in ((f"over {_TENANTS} tenants", _TENANTS, 1.5), ("in one space", 1, 4)):
+        medians = {}
+        for size in (few, many):
+            async with loaded(run, size, tenants) as (_, agents):
+                medians[size] = run.figures.times(f"recall, {size:,} {shape}", await _recalls(run, agents))
+        run.figures.at_most(
+            f"recall with {many:,} / with {few:,} {shape}", medians[many] / medians[few], bound
+        )
 
 
 @asynccontextmanager
-async def loaded(run: Run, size: int, tenants: int) -> AsyncIterator[tuple[Started, list[Agent]]]:
+async def loaded(
+    run: Run, size: int, tenants: int, side: str = OURS
+) -> AsyncIterator[tuple[Started, list[Agent]]]:
     """An installation with so many memories, and the agent of each tenant."""
+    keys = await _keys(run, size, tenants, side)
+    async with run.start(f"scale-{size}-{tenants}", side) as started:
+        # It is not ready while its indexes replay the log.
+        seconds = started.seconds + await timed(started.operator.indexed()) / 1000
+        yield replace(started, seconds=seconds), [Agent(started.operator.http, key) for key in keys]
+
+
+async def _recalls(run: Run, agents: Sequence[Agent]) -> list[float]:
+    questions, pick = (
+        [each.text for chat in run.conversations for each in chat.questions],
+        random.Random(1).choice,
+    )
+    return [await timed(agent.recall(pick(questions))) for agent in islice(cycle(agents), run.sizes.calls)]
+
+
+async def _keys(run: Run, size: int, tenants: int, side: str) -> list[str]:
+    """Of the tenants. Fills the installation, unless that has been done."""
     name = f"scale-{size}-{tenants}"
-    keys = run.folder / f"{name}.json"
-    if not keys.exists():
-        shutil.rmtree(run.folder / name, ignore_errors=True)
-        async with run.start(name, FLEETMEM_EMBEDDING_CACHE=str(_stand_in(run.folder))) as started:
-            keys.write_text(json.dumps(await _fill(run, started.operator, size, tenants)))
-    async with run.start(name) as started:
-        await started.operator.indexed()
-        yield started, [Agent(started.operator.http, key) for key in json.loads(keys.read_text())]
-
-
-async def _measure(run: Run, size: int, tenants: int, title: str) -> float:
-    questions, pick = [each.text for chat in run.conversations for each in chat.questions], random.Random(1)
-    async with loaded(run, size, tenants) as (started, agents):
-        times = [await timed(pick.choice(agents).recall(pick.choice(questions))) for _ in range(_QUERIES)]
-        middle = run.figures.times(f"recall, {title}", times)
-        if size == LARGE:
-            run.figures.at_most(f"ready after, {title}", started.seconds, 10, "s")
-            run.figures.at_most(f"memory of all processes, {title}", started.megabytes(), 1_500, "MB")
-    return middle
+    file = run.folder / f"{name}-{side}.json"
+    if not file.exists():
+        shutil.rmtree(run.folder / f"{name}-{side}", ignore_errors=True)
+        async with run.start(name, side, FLEETMEM_EMBEDDING_CACHE=str(_stand_in(run.folder))) as started:
+            file.write_text(json.dumps(await _fill(run, started.operator, size, tenants)))
+            run.figures.add(
+                f"memory just after loading {size:,} into {tenants} tenants, {side}",
+                started.megabytes(),
+                "MB",
+            )
+    return list(json.loads(file.read_text()))
 
 
 async def _fill(run: Run, operator: Operator, size: int, tenants: int) -> list[str]:
-    """With the conversations' turns, over and over in new sessions. Returns the tenants' keys."""
-    turns = (
-        memory_of(replace(turn, session=f"{lap} {chat.name} {turn.session}"))
-        for lap in count()
-        for chat in run.conversations
-        for turn in chat.turns
-    )
+    """Returns the tenants' keys."""
+    turns = endless_memories(run)
     agents, batch = [await operator.agent() for _ in range(tenants)], min(size // tenants, 500)
-    batches = ((agents[n % tenants], list[Json](islice(turns, batch))) for n in range(size // batch))
+    batches = ((agents[n % tenants], list(islice(turns, batch))) for n in range(size // batch))
 
     async def fill() -> None:
         for agent, items in batches:

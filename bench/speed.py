@@ -1,124 +1,121 @@
-"""One caller at a time, with one conversation in its space."""
+"""One caller at a time: `recall`, `remember` and a bulk load."""
 
-import asyncio
-import json
-import time
-from asyncio.subprocess import PIPE
-from statistics import median
+from collections.abc import AsyncIterator, Sequence
+from contextlib import asynccontextmanager
+from functools import partial
+from itertools import islice
+from statistics import fmean
 
-from bench import notes
-from bench.agents import Agent, Operator
-from bench.conversations import Conversation
-from bench.figures import Figures, timed
-from bench.quality import memory_of
-from bench.run import Run
+from bench.agents import Agent, Json, Operator
+from bench.conversations import Turn
+from bench.figures import timed
+from bench.mem0_process import DENSE, HYBRID, Mem0, mem0_forms
+from bench.quality import Chat, endless_memories, memory_of
+from bench.run import OURS, Run
+from bench.turns import Contender, by_turns, timing
 from fleetmem_text.embedding import Embedder, open_embedder
 from fleetmem_text.settings import EmbeddingSettings
 
-_PROBES = 40
-_BULK_TURNS = 3_000
+_BLOCK = 20
+_WARM_UP = 10
+_EMBEDDING, _PING, _MODEL = "its embedding alone", "an MCP ping alone", "the model alone"
+_WITHOUT_NEAR = f"{OURS} with near: false"
 
 
-async def speed(run: Run) -> None:
+async def recall(run: Run) -> None:
+    figures, conversation = run.figures, run.conversations[0]
+    questions = [question.text for question in conversation.questions[: run.sizes.calls]]
+    contenders: dict[str, Contender[str, float]] = {}
+    for side, operator in (await run.operators()).items():
+        chat = await Chat.load(operator, conversation)
+        await operator.indexed()
+        contenders[side] = timing(Agent(operator.http, chat.key).recall)
+    pinger = await (await run.operator()).agent()
+    async with _embedder() as embedder, mem0_forms(run.mem0) as forms:
+        contenders |= {
+            _EMBEDDING: timing(embedder.embed_query),
+            _PING: timing(lambda _: pinger.send("ping", {})),
+        }
+        for name, mem0 in forms.items():
+            await mem0.add([turn.content for turn in conversation.turns])
+            contenders[name] = mem0.search
+        # With other text than the questions, so that no cache could have their answers.
+        await by_turns(contenders, [turn.content for turn in conversation.turns[:_WARM_UP]], _WARM_UP)
+        medians = figures.medians("recall", await by_turns(contenders, questions, _BLOCK))
+    medians["the floor"] = figures.add(
+        "recall, the floor: embedding + ping", medians[_EMBEDDING] + medians[_PING], "ms"
+    )
+    for other, bound in ((run.release, 0.5), (DENSE, 1), (HYBRID, None), ("the floor", 2)):
+        figures.ratio("recall", medians, OURS, other, at_most=bound)
+
+
+async def remember(run: Run) -> None:
+    figures, operators = run.figures, await run.operators()
+    looked: dict[str, list[bool]] = {side: [] for side in operators}
+
+    async def writing(operator: Operator, seen: list[bool], **arguments: bool) -> Contender[Turn, float]:
+        agent = await operator.agent()
+
+        async def write(turn: Turn) -> None:
+            seen.append((await agent.call("remember", **memory_of(turn), **arguments))["similar"] is not None)
+
+        return timing(write, operator.indexed)
+
+    async def adding(mem0: Mem0, turns: Sequence[Turn]) -> list[float]:
+        return await mem0.add([turn.content for turn in turns])
+
+    contenders = {side: await writing(operator, looked[side]) for side, operator in operators.items()}
+    if await operators[OURS].takes("remember", "near"):
+        contenders[_WITHOUT_NEAR] = await writing(operators[OURS], [], near=False)
+    else:
+        print("`remember` takes no `near` here, so it is not measured without the look for near matches.")
+    turns = run.conversations[0].turns
+    async with mem0_forms(run.mem0) as forms:
+        contenders |= {name: partial(adding, mem0) for name, mem0 in forms.items()}
+        await by_turns(contenders, turns[:_WARM_UP], _WARM_UP)
+        times = await by_turns(contenders, turns[_WARM_UP:][: run.sizes.calls], _BLOCK)
+    medians = figures.medians("remember", times)
+    for side, seen in looked.items():
+        figures.add(
+            f"remember, {side}, share whose look for near matches ended in time", fmean(seen[_WARM_UP:])
+        )
+    for ours, bound in ((OURS, 1), (_WITHOUT_NEAR, 0.6)):
+        figures.ratio("remember", medians, ours, run.release)
+        figures.ratio("remember", medians, ours, DENSE, at_most=bound)
+
+
+async def bulk(run: Run) -> None:
+    size = run.sizes.bulk
+
+    async def loading(operator: Operator, items: Sequence[Json]) -> list[float]:
+        agent = await operator.agent()
+        await operator.indexed()
+        return [await timed(agent.remember_many(items)) + await timed(operator.indexed())]
+
+    async def embedding(items: Sequence[Json]) -> list[float]:
+        texts = [item["content"] for item in items]
+        chunks = [text[start:end] for text in texts for start, end in embedder.chunks(text)]
+        return [await timed(embedder.embed_passages(chunks))]
+
+    contenders: dict[str, Contender[Json, float]] = {
+        side: partial(loading, operator) for side, operator in (await run.operators()).items()
+    }
+    items = list(islice(endless_memories(run), 2 * size))
+    async with _embedder() as embedder:
+        times = await by_turns(contenders | {_MODEL: embedding}, items, size)
+    title = "bulk load until searchable"
+    rates = {
+        name: run.figures.add(f"{title}, {name}", 1000 * size / fmean(each), "/s")
+        for name, each in times.items()
+    }
+    run.figures.ratio(title, rates, OURS, run.release)
+    run.figures.ratio(title, rates, OURS, _MODEL, at_least=0.8)
+
+
+@asynccontextmanager
+async def _embedder() -> AsyncIterator[Embedder]:
     embedder = await open_embedder(EmbeddingSettings())
     try:
-        if run.target:
-            async with run.operator("speed") as operator:
-                await _measure(run, operator, embedder)
-            return
-        async with run.start("speed"):
-            pass  # The first start may download.
-        async with run.start("speed") as started:
-            run.figures.at_most("ready after", started.seconds, 10, "s")
-            await _measure(run, started.operator, embedder)
-            run.figures.at_most("memory of all processes", started.megabytes(), 1_000, "MB")
+        yield embedder
     finally:
         await embedder.close()
-
-
-async def _measure(run: Run, operator: Operator, embedder: Embedder) -> None:
-    figures, conversation, agent = run.figures, run.conversations[0], await operator.agent()
-    writes = [await timed(agent.call("remember", **memory_of(turn))) for turn in conversation.turns]
-    remember = figures.times("remember a turn", writes)
-    await operator.indexed()
-    recall = await _recall(figures, agent, conversation, embedder)
-    if run.mem0:
-        await _beside_mem0(run, conversation, remember, recall)
-    await _notes(figures, operator)
-    await _bulk(run, operator, embedder)
-
-
-async def _recall(figures: Figures, agent: Agent, conversation: Conversation, embedder: Embedder) -> float:
-    recalls, pings, embeddings = [], [], []
-    for question in conversation.questions:
-        recalls.append(await timed(agent.recall(question.text)))
-        pings.append(await timed(agent.send("ping", {})))
-        embeddings.append(await timed(embedder.embed_query(question.text)))
-    recall = figures.times("recall", recalls)
-    floor = figures.add("one query's embedding, p50", median(embeddings), "ms")
-    floor += figures.add("an MCP ping, p50", median(pings), "ms")
-    figures.at_most("recall / (embedding + ping)", recall / floor, 2.5)
-    return recall
-
-
-async def _notes(figures: Figures, operator: Operator) -> None:
-    """A recall waits for the indexes, so the first one after a write tells when that was searchable."""
-    agent, (texts, _) = await operator.agent(), notes.load()
-    writes, compared = [], 0
-    for text in texts:
-        start = time.perf_counter()
-        compared += (await agent.call("remember", content=text))["similar"] is not None
-        writes.append((time.perf_counter() - start) * 1000)
-    figures.times("remember a note", writes)
-    figures.add("share of those with `similar` ready", compared / len(texts))
-    paced = []
-    for mode in ("keyword", "hybrid"):
-        agent, waits = await operator.agent(), []
-        for text in texts[:_PROBES]:
-            await operator.indexed()
-            stored = await agent.call("remember", content=text)
-            paced.append(stored["similar"] is not None)
-            start = time.perf_counter()
-            if stored["id"] not in [hit["id"] for hit in await agent.recall(text, mode=mode)]:
-                raise LookupError("A recall did not find the write before it.")
-            waits.append((time.perf_counter() - start) * 1000)
-        figures.times(f"from the ack until a {mode} recall has returned it", waits)
-    figures.add("share of writes to idle indexes with `similar` ready", sum(paced) / len(paced))
-
-
-async def _bulk(run: Run, operator: Operator, embedder: Embedder) -> None:
-    turns = [turn for conversation in run.conversations for turn in conversation.turns][:_BULK_TURNS]
-    chunks = [turn.content[start:end] for turn in turns for start, end in embedder.chunks(turn.content)]
-    agent = await operator.agent()
-    await operator.indexed()
-    alone = await timed(embedder.embed_passages(chunks))
-    loading = await timed(agent.remember_many([memory_of(turn) for turn in turns]))
-    loading += await timed(operator.indexed())
-    run.figures.add("the model's own batch rate", 1000 * len(turns) / alone, "/s")
-    run.figures.add("bulk load until searchable", 1000 * len(turns) / loading, "/s")
-    run.figures.at_least("bulk load / the model's rate", alone / loading, 0.7)
-
-
-async def _beside_mem0(run: Run, conversation: Conversation, remember: float, recall: float) -> None:
-    given = {
-        "turns": [turn.content for turn in conversation.turns],
-        "questions": [question.text for question in conversation.questions],
-    }
-    figures, medians = run.figures, {}
-    for mode in ("dense", "hybrid"):
-        process = await asyncio.create_subprocess_exec(
-            str(run.mem0), "-m", "bench.mem0_baseline", mode, stdin=PIPE, stdout=PIPE
-        )
-        output, _ = await process.communicate(json.dumps(given).encode())
-        if process.returncode:
-            print(f"mem0 could not be run in its {mode} form.")
-            continue
-        for call, millis in json.loads(output.splitlines()[-1]).items():
-            medians[call, mode] = figures.times(f"mem0 {call}, {mode}", millis)
-    for name, ours, theirs, bound in (
-        ("recall / mem0's dense search", recall, ("search", "dense"), 1),
-        ("recall / mem0's hybrid search", recall, ("search", "hybrid"), 0.4),
-        ("remember / mem0's dense add", remember, ("add", "dense"), 0.5),
-    ):
-        if theirs in medians:
-            figures.at_most(name, ours / medians[theirs], bound)

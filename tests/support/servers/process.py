@@ -38,6 +38,10 @@ class Process:
     def running(self):
         return self._popen is not None and self._popen.poll() is None
 
+    @property
+    def pid(self):
+        return self._popen.pid
+
     def launch(self):
         assert not self.running, f"{self.name} is already running."
         self._earlier = self.log.stat().st_size
