@@ -70,20 +70,22 @@ def rank(records: Sequence[Record], weights: Mapping[str, float], corpus: Corpus
     if not records:
         return []
     heads, tails = zip(*records, strict=True)
-    checksums, counts = np.frombuffer(b"".join(tails), dtype="<u4").reshape(-1, 2).T.copy()
+    checksums, counts = np.frombuffer(b"".join(tails), dtype="<u4").reshape(-1, 2).T
     owners = np.repeat(np.arange(len(records)), [len(tail) // 8 for tail in tails])
     lengths = np.bincount(owners, counts, len(records))
     damping = K1 * (1 - B + B * lengths * corpus.documents / corpus.length)
+    wanted, named = zip(
+        *sorted((_checksum(term), (term, each)) for term, each in weights.items()), strict=True
+    )
+    sought = np.array(wanted, np.uint32)
+    nearest = np.asarray(sought[:-1].searchsorted(checksums))
     # From here on, an element for each query term in each record that holds it.
-    places = [(checksums == _checksum(term)).nonzero()[0] for term in weights]
-    found = np.concatenate(places)
-    term = np.repeat(np.arange(len(weights)), list(map(len, places)))
-    owner, count = owners[found], counts[found]
-    gains = np.array(list(weights.values()))[term] * (K1 + 1) * count / (count + damping[owner])
+    found = (sought[nearest] == checksums).nonzero()[0]
+    term, owner, count = nearest[found], owners[found], counts[found]
+    gains = np.array([weight for _, weight in named])[term] * (K1 + 1) * count / (count + damping[owner])
     scores = np.bincount(owner, gains, len(records)).round(9)
     best = np.lexsort(([head.order for head in heads], scores))[::-1][:limit]
     parts: dict[int, dict[str, tuple[float, float]]] = {row: {} for row in best.tolist()}
-    named = list(weights.items())
     for row, number, gain in zip(owner.tolist(), term.tolist(), gains.round(9).tolist(), strict=True):
         if row in parts:
             name, weight = named[number]

@@ -50,6 +50,7 @@ class Commit:
         self._searcher = searcher
         self._corpus = lru_cache(_SCOPES_KEPT)(partial(_measure, searcher))
         self._frequency = lru_cache(_FREQUENCIES_KEPT)(partial(_count_holders, searcher))
+        self._anywhere = lru_cache(_FREQUENCIES_KEPT)(searcher.doc_freq)
         self._record = lru_cache(_RECORDS_KEPT)(partial(_read_record, searcher))
         self._short_run = lru_cache(_RUNS_KEPT)(partial(_list_run, searcher))
 
@@ -67,8 +68,9 @@ class Commit:
         return self._matches([at for _, at in self._top(_matching(where), limit, "order")])
 
     def labels_in_use(self, labels: Sequence[str], where: Filter) -> set[str]:
-        known = (label for label in labels if self._searcher.doc_freq("labels", label))
-        return {label for label in known if self._top(_all([_any("labels", [label]), _matching(where)]), 1)}
+        known = (label for label in labels if self._anywhere("labels", label))
+        within = _matching(where)
+        return {label for label in known if self._top(_all([_any("labels", [label]), within]), 1)}
 
     def around(self, label: str, orders: Sequence[int], reach: int) -> list[Match]:
         held, addresses = self._short_run(label) or self._sides(label, orders, reach)
@@ -83,7 +85,7 @@ class Commit:
         """Records among which are the best `limit`. Each weight already includes its term's rarity."""
         clauses = []
         for term, weight in weights.items():
-            if anywhere := self.size and self._searcher.doc_freq("terms", term):
+            if anywhere := self.size and self._anywhere("terms", term):
                 # tantivy multiplies by its own rarity, which counts deleted documents and tombstones.
                 boost = weight / bm25.rarity(anywhere, max(anywhere, self._size_with_deleted))
                 clauses.append((Occur.Should, Query.boost_query(_holding(term), boost)))

@@ -74,16 +74,28 @@ def tokens(text: str) -> Iterator[Token]:
 
 def terms(text: str) -> list[str]:
     """The terms to index for a text, repeats and stop words included."""
-    return [each.term for _, found in _runs(text) for each in found]
+    return [each.term for each in _terms(text)]
 
 
 def query_terms(text: str) -> dict[str, float]:
     """The terms to search for, with weights. Stop words count only in a query that has nothing else."""
-    everything = [each for _, found in _runs(text) for each in found]
+    everything = _terms(text)
     weights: dict[str, float] = {}
     for each in [each for each in everything if not each.stop] or everything:
         weights[each.term] = max(each.weight, weights.get(each.term, 0.0))
     return weights
+
+
+def _terms(text: str) -> list[_Term]:
+    """Their places are not counted from the text's start. Most words are plain, and need no pattern."""
+    found: list[_Term] = []
+    for piece in text.split():
+        if piece.isascii() and piece.isalpha() and len(piece) <= _MAX_CACHED_LENGTH:
+            found += _spaced_cached(piece)
+        else:
+            for _, run in _runs(piece):
+                found += run
+    return found
 
 
 def _runs(text: str) -> Iterator[tuple[int, tuple[_Term, ...]]]:

@@ -6,12 +6,11 @@ from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
 from fleetmem_contracts.operations.reading import Arm
 from fleetmem_index.ports import Match
 from fleetmem_retrieval.domain import signals
-from fleetmem_retrieval.domain.signals import Columns, Span
+from fleetmem_retrieval.domain.signals import Columns, Rows, Span, Values
 
 DEPTH: Mapping[Arm, int] = {"keyword": 50, "vector": 100}
 """How many matches each arm gives at least, if it has them."""
@@ -19,15 +18,13 @@ DEPTH: Mapping[Arm, int] = {"keyword": 50, "vector": 100}
 _UNSEEN = 1.25
 """A term that no match holds is rarer than any that one does."""
 
-Rows = NDArray[np.intp]
 
+class Loans(NamedTuple):
+    """For each loan: the rows of a turn and of one near it, and the share of its evidence that the first lends."""
 
-class Loan(NamedTuple):
-    """The rows of a turn and of a turn near it, and the share of the first's evidence that the second gets."""
-
-    lender: int
-    borrower: int
-    share: float
+    lenders: Rows
+    borrowers: Rows
+    shares: Values
 
 
 @dataclass(frozen=True)
@@ -93,27 +90,38 @@ class Evidence:
         return list((weights | {terms[term][0]: weight for term, weight in seen.items()}).values())
 
     @cached_property
-    def lifts(self) -> dict[str, float]:
-        """How far each vector match's cosine is above that of an unrelated text."""
+    def nearest(self) -> tuple[Rows, Values]:
+        """The vector matches' rows, and how far each cosine is above that of an unrelated text."""
         matches = self.arms.get("vector", ())
-        floor = min([self.asked.unrelated_below, *[match.score for match in matches[: DEPTH["vector"]]]])
-        return {match.id: match.score - floor for match in matches}
+        cosines = np.array([match.score for match in matches])
+        return self.rows(matches), cosines - cosines[: DEPTH["vector"]].min(
+            initial=self.asked.unrelated_below
+        )
+
+    def is_vector_match(self, id_: str) -> bool:
+        return id_ in self._vector_ids
 
     @cached_property
-    def loans(self) -> list[Loan]:
-        if not self.threads:
-            return []
-        turns = sorted([(turn.facts["thread"], turn.order, self.row_of[turn.id]) for turn in self.threads])
-        places = {row: place for place, (_, _, row) in enumerate(turns)}
-        brevity: list[float] = signals.brevity(self.facts).tolist()
-        loans = []
-        for lender in self.lenders:
-            own, facts = self.row_of[lender.id], lender.facts
-            if (place := places.get(own)) is None:
-                continue
-            first = max(place - signals.REACH, 0)
-            near = turns[first : place + signals.REACH + 1]
-            for distance, (thread, _, row) in enumerate(near, first - place):
-                if distance and thread == facts["thread"]:
-                    loans.append(Loan(own, row, signals.neighbour(facts, distance) * brevity[row]))
-        return loans
+    def _vector_ids(self) -> set[str]:
+        return {match.id for match in self.arms.get("vector", ())}
+
+    @cached_property
+    def loans(self) -> Loans | None:
+        known = {turn.id for turn in self.threads}
+        if not (lenders := [lender for lender in self.lenders if lender.id in known]):
+            return None
+        _, thread = self.facts.text("thread")
+        rows, own = self.rows(self.threads), self.rows(lenders)
+        turns = rows[np.lexsort((np.array([turn.order for turn in self.threads]), thread[rows]))]
+        place = np.empty(len(self.ids), np.intp)
+        place[turns] = np.arange(len(turns))
+        # A line for each lender, and a column for each distance from it.
+        places = place[own][:, None] + signals.DISTANCES
+        near = turns.take(places, mode="clip")
+        is_loan = (place[near] == places) & (thread[near] == thread[own][:, None])
+        borrowers, shares = near[is_loan], signals.neighbour([each.facts for each in lenders])[is_loan]
+        return Loans(own[is_loan.nonzero()[0]], borrowers, shares * self.brevity[borrowers])
+
+    @cached_property
+    def brevity(self) -> Values:
+        return signals.brevity(self.facts)

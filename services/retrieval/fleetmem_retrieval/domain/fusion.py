@@ -1,15 +1,16 @@
 """Weighted reciprocal rank fusion of the arms' matches, and of the signals."""
 
-from collections.abc import Collection, Iterable, Mapping
+from collections.abc import Collection, Iterator, Mapping
 from functools import cached_property
+from itertools import chain
 from typing import get_args
 
 import numpy as np
 
 from fleetmem_contracts.operations.reading import Arm, Signal
 from fleetmem_retrieval.domain import signals
-from fleetmem_retrieval.domain.evidence import Evidence, Rows
-from fleetmem_retrieval.domain.signals import Mask, Name, Values
+from fleetmem_retrieval.domain.evidence import Evidence
+from fleetmem_retrieval.domain.signals import Mask, Name, Rows, Values
 
 SIGNALS: tuple[Name, ...] = get_args(Name)
 
@@ -26,8 +27,9 @@ class Ranking:
         self.measures: dict[Name, tuple[Values, Mask]] = {}
         """What each signal measured, and in which rows it had anything to measure."""
         self._size = len(evidence.ids)
-        self._loans = evidence.loans if "neighbours" in using else []
-        self._leaders: dict[object, str] = {}
+        self._loans = evidence.loans if "neighbours" in using else None
+        self._leaders: dict[str, str] = {}
+        """By thread, the lender whose nearness ranks it."""
         self._prior = self._priors()
         (by_keyword, keyword), (by_vector, vector) = self._keyword(), self._vector()
         self.arms: dict[Arm, Values] = {"keyword": keyword, "vector": vector}
@@ -52,7 +54,7 @@ class Ranking:
     def lenders_to(self, ids: Collection[str]) -> set[str]:
         """The other turns on which the scores of these depend."""
         lenders = {lender for id_ in ids for lender in self._lenders.get(id_, ())}
-        threads = (self.evidence.matches[id_].facts.get("thread") for id_ in ids)
+        threads = (str(self.evidence.matches[id_].facts.get("thread")) for id_ in ids)
         return lenders | {self._leaders[thread] for thread in threads if thread in self._leaders}
 
     def matched_by(self, id_: str) -> list[Arm]:
@@ -65,17 +67,17 @@ class Ranking:
 
     def _is_related(self, id_: str) -> bool:
         evidence = self.evidence
-        if id_ in evidence.lifts and evidence.matches[id_].score >= evidence.asked.unrelated_below:
+        if evidence.is_vector_match(id_) and evidence.matches[id_].score >= evidence.asked.unrelated_below:
             return True
         terms = self._terms.get(evidence.row_of[id_])
-        return terms is not None and _sums(terms.values())[0] >= signals.enough(evidence.rarities, 0.5)
+        return terms is not None and _sums(terms)[0] >= signals.enough(evidence.rarities, 0.5)
 
     @cached_property
     def _lenders(self) -> dict[str, list[str]]:
         """By borrower."""
         ids = self.evidence.ids
         lenders: dict[str, list[str]] = {}
-        for lender, borrower, _ in self._loans:
+        for lender, borrower, _ in self._each_loan():
             lenders.setdefault(ids[borrower], []).append(ids[lender])
         return lenders
 
@@ -84,6 +86,9 @@ class Ranking:
         """Of each keyword match, by row."""
         row_of = self.evidence.row_of
         return {row_of[match.id]: match.terms for match in self.evidence.arms.get("keyword", ())}
+
+    def _each_loan(self) -> Iterator[tuple[int, int, float]]:
+        return zip(*(column.tolist() for column in self._loans or ()), strict=True)
 
     def _priors(self) -> Values:
         total = np.zeros(self._size)
@@ -98,16 +103,19 @@ class Ranking:
         """A neighbour lends term by term, so only a term that a turn lacks adds much to it."""
         own = self._terms
         borrowed: dict[int, dict[str, tuple[float, float]]] = {}
-        for lender, borrower, share in self._loans:
+        for lender, borrower, share in self._each_loan():
             if lender in own:
                 if (merged := borrowed.get(borrower)) is None:
                     merged = borrowed[borrower] = dict(own.get(borrower, ()))
                 for term, (weight, score) in own[lender].items():
-                    lent, held = (share * weight, share * score), merged.get(term)
-                    merged[term] = (max(held[0], lent[0]), max(held[1], lent[1])) if held else lent
+                    lent = (share * weight, share * score)
+                    if (held := merged.get(term)) is None:
+                        merged[term] = lent
+                    elif lent[0] > held[0] or lent[1] > held[1]:
+                        merged[term] = (max(held[0], lent[0]), max(held[1], lent[1]))
         terms = own | borrowed
         rows = np.array(list(terms), np.intp)
-        weights, sums = np.array([_sums(each.values()) for each in terms.values()]).reshape(-1, 2).T
+        weights, sums = np.fromiter(chain.from_iterable(map(_sums, terms.values())), float).reshape(-1, 2).T
         ranked, scores = self._reciprocal(rows, sums * (1 + self._prior[rows]))
         if "coverage" in self.using and terms:
             factors = signals.coverage(
@@ -119,14 +127,14 @@ class Ranking:
 
     def _vector(self) -> tuple[Rows, Values]:
         evidence = self.evidence
-        rows = evidence.rows(evidence.arms.get("vector", ()))
-        lifts = self._spread(rows, np.array(list(evidence.lifts.values())))
+        rows, own = evidence.nearest
+        lifts = self._spread(rows, own)
         if self._loans:
-            lenders, borrowers, shares = map(np.array, zip(*self._loans, strict=True))
+            lenders, borrowers, shares = self._loans
             largest = self._largest(borrowers, shares)
             self.measures["neighbours"] = largest, largest > 0
             # Of a long turn, the nearest chunk says little about what comes before or after it.
-            lent = shares * signals.brevity(evidence.facts)[lenders] * lifts[lenders] / 2
+            lent = shares * evidence.brevity[lenders] * lifts[lenders] / 2
             lifts += self._largest(borrowers, lent)
             added = borrowers[(lent > 0) & ~self._mask(rows)[borrowers]]
             rows = np.concatenate([rows, np.array(list(dict.fromkeys(added.tolist())), np.intp)])
@@ -144,20 +152,20 @@ class Ranking:
         evidence = self.evidence
         if "session" not in self.using or not evidence.lenders:
             return
-        lenders = {lender.id for lender in evidence.lenders}
-        sessions = [
-            facts.get("thread", id_) for id_, facts in zip(evidence.ids, evidence.facts.rows, strict=True)
-        ]
-        nearest: dict[object, float] = {}
-        for id_, lift in evidence.lifts.items():
-            row = evidence.row_of[id_]
-            if (session := sessions[row]) == id_:
-                nearest[id_] = lift + self._prior.item(row) * abs(lift)
-            elif id_ in lenders and session not in self._leaders:
-                nearest[session], self._leaders[session] = lift, id_
-        best = sorted(nearest, key=nearest.__getitem__, reverse=True)
-        score_of = {session: 1 / place for place, session in enumerate(best, _K + 1)}
-        scores = np.array([score_of.get(session, 0.0) for session in sessions]) * self._mask(self._ranked)
+        names, thread = evidence.facts.text("thread")
+        rows, lifts = evidence.nearest
+        is_alone = thread[rows] == 0
+        leaders: dict[int, int] = {}
+        for row in rows[self._mask(evidence.rows(evidence.lenders))[rows] & ~is_alone].tolist():
+            leaders.setdefault(thread.item(row), row)
+        self._leaders = {names[number]: evidence.ids[row] for number, row in leaders.items()}
+        leading = np.array(list(leaders.values()), np.intp)
+        counts = is_alone | self._mask(leading)[rows]
+        nearness = lifts + is_alone * self._prior[rows] * abs(lifts)
+        _, own = self._reciprocal(rows[counts], nearness[counts])
+        by_thread = np.zeros(len(names))
+        by_thread[thread[leading]] = own[leading]
+        scores = np.where(thread, by_thread[thread], own) * self._mask(self._ranked)
         self.measures["session"] = scores, scores > 0
         self.totals += _SESSION_WEIGHT * scores
 
@@ -225,10 +233,10 @@ def explain(ranking: Ranking, ids: Collection[str]) -> dict[str, list[Signal]]:
     return parts
 
 
-def _sums(terms: Iterable[tuple[float, float]]) -> tuple[float, float]:
+def _sums(terms: Mapping[str, tuple[float, float]]) -> tuple[float, float]:
     """Of the terms' weights, and of their scores."""
     weights = scores = 0.0
-    for weight, score in terms:
+    for weight, score in terms.values():
         weights += weight
         scores += score
     return weights, scores

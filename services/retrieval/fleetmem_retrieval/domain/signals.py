@@ -3,9 +3,10 @@
 A signal takes all of a search's matches at once, and gives an array with a value for each.
 """
 
-from collections.abc import Callable, Mapping, Sequence
-from functools import cached_property
-from typing import Literal
+from collections import defaultdict
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from itertools import count, repeat
+from typing import Any, Literal, cast
 
 import numpy as np
 from numpy.typing import NDArray
@@ -27,6 +28,7 @@ Name = Literal[
 Span = tuple[int, int]
 """From and until, in milliseconds."""
 Values = NDArray[np.float64]
+Rows = NDArray[np.intp]
 Mask = NDArray[np.bool_]
 
 _DAY = 86_400_000
@@ -37,30 +39,49 @@ _LENT = {1: 0.4, 2: 0.5, -1: 0.5, -2: 0.3}
 """By how many turns the borrower comes after the lender."""
 _LENT_TO_ANSWER = 0.8
 REACH = max(_LENT)
+DISTANCES = np.array(sorted(_LENT))
+_SHARES = np.array(
+    [[_LENT_TO_ANSWER if asks and d == 1 else _LENT[d] for d in sorted(_LENT)] for asks in (0, 1)]
+)
 
 
 class Columns:
     """The facts of many memories, as an array for each fact. A fact is read when it is first asked for."""
 
     def __init__(self, rows: Sequence[Facts]) -> None:
-        self.rows = rows
+        self._rows = rows
         self._numbers: dict[str, Values] = {}
+        self._texts: dict[str, tuple[list[str], Rows]] = {}
 
     def __getitem__(self, name: str) -> Values:
         """A numeric fact, which is 0 where a memory lacks it."""
         if name not in self._numbers:
-            self._numbers[name] = np.array([facts.get(name, 0) for facts in self.rows], float)
+            self._numbers[name] = np.fromiter(self._each(name, 0), float, len(self._rows))
         return self._numbers[name]
 
-    def apply(self, name: str, value: Callable[[str], float]) -> Values:
-        """A function of a text fact, called once for each distinct text. A fact that is lacking is empty."""
-        texts = [facts.get(name, "") for facts in self.rows]
-        values = {text: value(str(text)) for text in set(texts)}
-        return np.array([values[text] for text in texts], float)
+    def text(self, name: str) -> tuple[list[str], Rows]:
+        """A text fact's distinct values, and which of them each memory has. The first is the empty text,
+        for those that lack the fact.
+        """
+        if name not in self._texts:
+            numbers: defaultdict[str, int] = defaultdict(count(1).__next__, {"": 0})
+            chosen = np.fromiter(map(numbers.__getitem__, self._each(name, "")), np.intp, len(self._rows))
+            self._texts[name] = list(numbers), chosen
+        return self._texts[name]
 
-    @cached_property
+    def apply(self, name: str, value: Callable[[str], float]) -> Values:
+        """A function of a text fact, called once for each distinct text."""
+        texts, chosen = self.text(name)
+        return np.array([value(text) for text in texts])[chosen]
+
+    @property
     def is_turn(self) -> Mask:
-        return np.array(["thread" in facts for facts in self.rows], bool)
+        """Only a turn of a session has its size among its facts."""
+        return self["bytes"] > 0
+
+    def _each(self, name: str, default: object) -> Iterator[Any]:
+        """Facts are decoded from JSON, so they are dicts, and this loop runs in C."""
+        return map(dict.get, cast(Any, self._rows), repeat(name), repeat(default))
 
 
 def trust(facts: Columns, now: int) -> Values:
@@ -110,9 +131,9 @@ def length(facts: Columns) -> Values:
     return np.where(facts.is_turn, np.minimum(facts["bytes"] / _FULL_TURN_BYTES, 1.0), 1.0)
 
 
-def neighbour(lender: Facts, distance: int) -> float:
-    """The share of a turn's evidence that a short turn near it gets."""
-    return _LENT_TO_ANSWER if distance == 1 and lender["asks"] else _LENT[distance]
+def neighbour(lenders: Sequence[Facts]) -> Values:
+    """For each turn, the share of its evidence that a short turn gets at each of the `DISTANCES` from it."""
+    return _SHARES[[int(facts["asks"]) for facts in lenders]]
 
 
 def brevity(facts: Columns) -> Values:

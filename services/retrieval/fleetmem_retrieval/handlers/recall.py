@@ -43,7 +43,7 @@ async def recall(context: Context, request: Request[Recall]) -> Recalled:
     def focus(hit: Hit, width: int) -> int:
         content, nearest = hit.content or "", ranking.evidence.matches[nominees[hit.id]]
         centre, share = densest(content, search.terms, width)
-        if nearest.id not in ranking.evidence.lifts or share >= 0.5:
+        if not ranking.evidence.is_vector_match(nearest.id) or share >= 0.5:
             return centre
         chunks = embedder.chunks(content)
         return sum(chunks[min(nearest.chunk, len(chunks) - 1)]) // 2
