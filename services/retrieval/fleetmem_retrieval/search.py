@@ -99,7 +99,7 @@ class Search:
                 self.degraded += self._vector.lag
 
     async def _begin(self, depth: int) -> Arms:
-        """The keyword arm runs while the query is embedded. Both wait to know whom it names."""
+        """The keyword arm runs while the query is embedded. Both first need the speakers that it names."""
         if self._given.mode != "vector":
             with self._stage("keyword"):
                 self._lexical = await self._context.lexical.reading(self._gate.log, self._spaces)
@@ -128,7 +128,7 @@ class Search:
 
     @cached_property
     def _text(self) -> str:
-        """The query without its speakers. A name would bring near every turn that says little else."""
+        """The query without its speakers. With a name, it would be near every short turn by that speaker."""
         return names.without(self._given.query, self._named)
 
     @cached_property
@@ -169,7 +169,7 @@ class Search:
         return await self._nominate(vector, partial(vector.index.search, self._embedding), depth)
 
     async def _nominate(self, reading: Reading[Any], search: Nominate, depth: int) -> Arms:
-        """The best, and the best of a date that the query names, which may rank far below them."""
+        """The best matches, then the best in a period that the query names, which may rank far lower."""
         arm, depth = reading.arm, max(depth, DEPTH[reading.arm])
         with self._stage(arm), self._context.runtime.tracing.span(f"search {arm}"):
             found = await reading.ask(search(self._where, depth))
@@ -181,7 +181,9 @@ class Search:
         return {}
 
     async def _serve(self, evidence: Evidence) -> tuple[list[Found], Ranking, int]:
-        """With how many were admitted. A turn counts for a hit only if the gate releases it too."""
+        """The hits, their ranking, and how many the gate admitted. A turn that lends to a hit must be released
+        too, or the ranking is made again without it.
+        """
         ranking = await self._rank(evidence)
         while True:
             nominees = ranking.best()
@@ -196,7 +198,7 @@ class Search:
             ranking = Ranking(replace(ranking.evidence, lenders=others), self._using)
 
     async def _rank(self, evidence: Evidence) -> Ranking:
-        """The best turns lend to those around them, whoever spoke."""
+        """A first ranking, which ignores the speaker, chooses the turns that lend to their neighbours."""
         if self._given.mode == "hybrid" and any("thread" in each.facts for each in evidence.matches.values()):
             first = Ranking(
                 evidence, [name for name in self._using if name in ("coverage", "length", "date")]

@@ -24,8 +24,7 @@ _INLINE_CHARACTERS = 2_000
 
 @dataclass(eq=False, slots=True)
 class _Query:
-    text: str
-    ids: list[int] | None = None
+    ids: list[int]
     vector: Vectors | None = None
 
 
@@ -64,7 +63,7 @@ class LocalEmbedder:
         return chunk(text, self._count_tokens)
 
     async def embed_query(self, text: str) -> Vectors:
-        query = _Query(self._usage.query_prefix + text)
+        query = _Query((await self._encode_all([self._usage.query_prefix + text]))[0])
         self._waiting.append(query)
         try:
             return await asyncio.get_running_loop().run_in_executor(self._queries, self._answer, query)
@@ -72,26 +71,28 @@ class LocalEmbedder:
             self._waiting.remove(query)
 
     async def embed_passages(self, texts: Sequence[str]) -> Vectors:
-        def encode() -> list[list[int]]:
-            return [self._encode(self._usage.passage_prefix + text) for text in texts]
-
         async def work() -> None:
             for batch in batches:
                 vectors[batch] = await asyncio.get_running_loop().run_in_executor(
                     self._passages, self._run, [encoded[i] for i in batch]
                 )
 
-        is_short = sum(map(len, texts)) < _INLINE_CHARACTERS
-        encoded = encode() if is_short else await asyncio.to_thread(encode)
+        encoded = await self._encode_all([self._usage.passage_prefix + text for text in texts])
         vectors = np.empty((len(texts), self.dimension), np.float32)
         batches = _batches([len(ids) for ids in encoded])
         # With a second batch queued, the model does not wait for a busy event loop to hand it the next.
-        await (work() if is_short else asyncio.gather(work(), work()))
+        await (work() if len(texts) == 1 else asyncio.gather(work(), work()))
         return vectors
 
     async def close(self) -> None:
         for pool in (self._queries, self._passages):
             await asyncio.to_thread(pool.shutdown, cancel_futures=True)
+
+    async def _encode_all(self, texts: Sequence[str]) -> list[list[int]]:
+        """Short texts take less time than going to a thread and back."""
+        encoding = map(self._encode, texts)
+        is_short = sum(map(len, texts)) < _INLINE_CHARACTERS
+        return list(encoding) if is_short else await asyncio.to_thread(list, encoding)
 
     def _count_tokens(self, text: str) -> int:
         return len(self._encode(text, framed=False))
@@ -111,12 +112,9 @@ class LocalEmbedder:
         if query.vector is not None:
             return query.vector
         others = [each for each in self._waiting.copy() if each.vector is None and each is not query]
-        queries, encoded = [query, *others], []
-        for each in queries:
-            each.ids = each.ids or self._encode(each.text)
-            encoded.append(each.ids)
-        batch = next(batch for batch in _batches([len(ids) for ids in encoded]) if 0 in batch)
-        vectors = dict(zip(batch, self._run([encoded[i] for i in batch]), strict=True))
+        queries = [query, *others]
+        batch = next(batch for batch in _batches([len(each.ids) for each in queries]) if 0 in batch)
+        vectors = dict(zip(batch, self._run([queries[i].ids for i in batch]), strict=True))
         for position, vector in vectors.items():
             queries[position].vector = vector
         own: Vectors = vectors[0]
