@@ -1,3 +1,4 @@
+import asyncio
 import json
 import os
 import shutil
@@ -5,7 +6,11 @@ import signal
 
 import pytest
 
+from fleetmem_contracts import subjects
+from fleetmem_store.generations import ARMS, generations_of, record_generations
+from fleetmem_store.jetstream import JetStreamRecords
 from tests.support.commands import fleetmem
+from tests.support.installation import wait_until
 from tests.support.past import erase, searchable
 
 NOTES = [f"Runner pool {colour} builds the {colour} service." for colour in ("amber", "plum", "teal")]
@@ -77,3 +82,44 @@ def test_a_read_that_waits_for_an_index_follows_it_when_a_rebuild_takes_over(res
         if is_done:
             break
     assert is_done
+
+
+async def call_outdated(fleet):
+    """Says of both indexes that an earlier format built them."""
+    async with fleet.nats() as client:
+        state = JetStreamRecords(client, subjects.STATE)
+        for arm in ARMS:
+            present, seq = await generations_of(state, arm)
+            outdated = present.serving.model_copy(update={"layout": "0"})
+            await record_generations(state, arm, present.model_copy(update={"serving": outdated}), seq)
+
+
+def test_an_index_of_an_earlier_format_serves_and_takes_writes_while_the_new_one_is_built(
+    restored, embeddings, writer
+):
+    operator = restored.agent(role="operator")
+    assert found(writer) == {"keyword": NOTES, "vector": NOTES}
+    _, before = operator.index_status()["indexes"]
+
+    def rebuilding():
+        _, vector = operator.index_status()["indexes"]
+        return vector["rebuild_position"] is not None and vector
+
+    embeddings.hang()
+    try:
+        asyncio.run(call_outdated(restored))
+        reasons = set()
+        for number in range(2_000):
+            stored = writer.remember(content=f"Note {number}", space="later")["id"]
+            page = writer.list_memories(space="later", limit=1)
+            assert page["memories"][0]["id"] == stored
+            if reasons and not page["degraded"]:
+                break
+            reasons |= {each["reason"] for each in page["degraded"]}
+        assert any("earlier format" in reason for reason in reasons)
+        vector = wait_until(rebuilding, what="the vector index's rebuild")
+        assert vector["usable"]
+        assert vector["position"] >= before["position"] > vector["rebuild_position"]
+    finally:
+        embeddings.repair()
+    assert found(writer) == {"keyword": NOTES, "vector": NOTES}

@@ -12,7 +12,9 @@ from fleetmem_index.ports import Entry
 from fleetmem_text.names import forms
 
 VERSION = 1
-"""Raised whenever an entry would differ, since an index built before must then be rebuilt."""
+"""Raised whenever an entry would differ. An index of an earlier version is then rebuilt, and serves meanwhile:
+so reading must put up with entries that lack what was added.
+"""
 
 Field = Literal["state", "trust", "kind", "tag", "about", "author", "session", "thread", "speaker", "tenant"]
 _FAR = 2**53

@@ -41,12 +41,25 @@ class Indexes:
     def fits(self, generation: Generation) -> bool:
         return generation == self.generation(generation.arm, generation.name)
 
+    def is_outdated(self, generation: Generation) -> bool:
+        """Of an earlier format. One of another model is not: that may be a mistake, so it takes a command."""
+        ours = self.generation(generation.arm, generation.name)
+        return generation.model == ours.model and _version(generation) < _version(ours)
+
+    def can_serve(self, generation: Generation) -> bool:
+        """An outdated one is read and written in today's terms, so it may miss some matches."""
+        return self.fits(generation) or self.is_outdated(generation)
+
     async def generations(self, arm: Arm) -> tuple[Generations, int]:
         """With the sequence that `record` must expect."""
         return await generations_of(self.state, arm)
 
     async def record(self, arm: Arm, generations: Generations, expected: int) -> None:
         await record_generations(self.state, arm, generations, expected)
+
+
+def _version(generation: Generation) -> list[int]:
+    return [int(part) for part in generation.layout.split(".")]
 
 
 async def shared_indexes(runtime: Runtime) -> Indexes:

@@ -1,4 +1,4 @@
-"""Keeps one index in step with LOG: builds a generation that is missing, and swaps in a rebuilt one."""
+"""Keeps one index in step with LOG: builds a generation that is missing or outdated, and swaps in a rebuilt one."""
 
 import asyncio
 import logging
@@ -38,7 +38,7 @@ class GenerationManager:
                     wanted = {each for each in (generations.serving, generations.building) if each}
                     for generation in self._feeding.keys() - wanted:
                         self._feeding.pop(generation).cancel()
-                    for generation in filter(self._indexes.fits, wanted - self._feeding.keys()):
+                    for generation in filter(self._indexes.can_serve, wanted - self._feeding.keys()):
                         self._feeding[generation] = group.create_task(self._feed(generation))
                 await asyncio.sleep(_SECONDS)
 
@@ -67,8 +67,10 @@ class GenerationManager:
         serving, building = present.serving, present.building
         if building and not await self._exists(building):
             return _with(present, serving, None)
-        if serving is None or not await self._exists(serving) or self._is_outdated(serving):
+        if serving is None or not await self._exists(serving):
             return _with(present, building or await self._create(), None)
+        if self._indexes.is_outdated(building or serving):
+            return _with(present, serving, await self._create())
         if building and await self._has_caught_up(building):
             return _with(present, building, None)
         if not self._indexes.fits(serving) and not building and not self._warned:
@@ -82,11 +84,6 @@ class GenerationManager:
             if dropped
             else present
         )
-
-    def _is_outdated(self, generation: Generation) -> bool:
-        """Written by an earlier release. Another model is not: that may be a mistake, so it takes a command."""
-        ours = self._indexes.generation(self._arm, generation.name)
-        return generation.model == ours.model and _version(generation) < _version(ours)
 
     async def _exists(self, generation: Generation) -> bool:
         try:
@@ -134,7 +131,3 @@ class GenerationManager:
 def _with(present: Generations, serving: Generation | None, building: Generation | None) -> Generations:
     left = [each for each in (present.serving, present.building) if each and each not in (serving, building)]
     return Generations(serving=serving, building=building, retired=(*present.retired, *left))
-
-
-def _version(generation: Generation) -> list[int]:
-    return [int(part) for part in generation.layout.split(".")]

@@ -43,7 +43,7 @@ class Upkeep:
         return IndexProgress(
             index=arm,
             model=serving.model or None if serving else None,
-            usable=serving is not None and self.indexes.fits(serving),
+            usable=serving is not None and self.indexes.can_serve(serving),
             position=await self.log.handled(serving.consumer) if serving else 0,
             rebuild_position=await self.log.handled(building.consumer) if building else None,
         )

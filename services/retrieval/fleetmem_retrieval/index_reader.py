@@ -103,7 +103,7 @@ class IndexReader(Generic[T]):
         if await self._catch_up(
             serving, log, [subjects.aggregate("memory", log.tenant, *rest) for rest in rests]
         ):
-            return Reading(self._arm, index, [], seconds)
+            return Reading(self._arm, index, self._shortcomings(serving), seconds)
         if serving is not self._serving:
             # A rebuild has taken over meanwhile, so that watermark will never move again.
             return await self.reading(log, spaces)
@@ -116,16 +116,24 @@ class IndexReader(Generic[T]):
         _, index = await staged(self._arm, seconds, self._open())
         return Reading(self._arm, index, [], seconds)
 
+    def _shortcomings(self, serving: _Serving) -> list[Degradation]:
+        if self._indexes.fits(serving.generation):
+            return []
+        reason = (
+            "The index is of an earlier format, and may miss some matches until its rebuild has finished."
+        )
+        return [Degradation(stage=self._arm, reason=reason)]
+
     async def _open(self) -> tuple[_Serving, T]:
         store = self._indexes.store(self._arm)
-        if (serving := self._serving) and self._indexes.fits(serving.generation):
+        if (serving := self._serving) and self._indexes.can_serve(serving.generation):
             try:
                 return serving, await store.open(serving.generation.name)
             except IndexMissing:
                 pass
         if (serving := await self._find()) is None:
             raise IndexMissing
-        if not self._indexes.fits(serving.generation):
+        if not self._indexes.can_serve(serving.generation):
             raise StageFailed(
                 self._arm,
                 "The index was built with another embedding model or release: run `fleetmem reindex`.",
