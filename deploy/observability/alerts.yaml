@@ -84,6 +84,14 @@ groups:
           summary: "A verification of the audit trail found a problem."
           runbook: docs/runbook.md#fleetmemauditdiffers
 
+      - alert: FleetmemEventUndecodable
+        expr: sum(increase(fleetmem_undecodable_events_total[1h])) > 0
+        for: 0m
+        labels: {severity: critical}
+        annotations:
+          summary: "An event of the log cannot be decoded, so what depends on it is refused."
+          runbook: docs/runbook.md#fleetmemeventundecodable
+
       - alert: FleetmemIssuerUnreachable
         expr: max(fleetmem_issuer_failing) > 0
         for: 10m

@@ -41,6 +41,9 @@ FleetmemAuditUnsigned:
 FleetmemAuditDiffers:
   fires: {fleetmem_audit_discrepancies_total: 0x10 1x10}
   quiet: {fleetmem_audit_discrepancies_total: "0x20"}
+FleetmemEventUndecodable:
+  fires: {fleetmem_undecodable_events_total: 0x10 1x10}
+  quiet: {fleetmem_undecodable_events_total: "0x20"}
 FleetmemIssuerUnreachable:
   fires: {fleetmem_issuer_failing: "1x20"}
   quiet: {fleetmem_issuer_failing: 0x15 1x5}

@@ -15,9 +15,7 @@ from fleetmem_telemetry.metrics import Counter
 
 logger = logging.getLogger(__name__)
 
-_UNDECODABLE = Counter(
-    "undecodable_events", "Attempts to read an event that could not be decoded.", "aggregate"
-)
+_UNDECODABLE = Counter("undecodable_events", "Attempts to read an event that could not be decoded.")
 
 
 class Undecodable(FleetmemError):
@@ -67,7 +65,7 @@ def decode(kind: type[StateT], record: Record) -> Stored[StateT]:
             return Stored(record.seq, record.subject, event)
     except (ValueError, LookupError, TypeError):
         pass
-    _UNDECODABLE.add(aggregate=kind.aggregate)
+    _UNDECODABLE.add()
     logger.error("An event cannot be decoded", extra={"subject": record.subject, "sequence": record.seq})
     raise Undecodable(kind.aggregate, record.seq)
 
