@@ -14,7 +14,14 @@ _BLANK = re.compile(
 
 def literal(value: object) -> str:
     """One line of JSON that parses back to `value`, with every invisible character escaped."""
-    return _NOT_PLAIN_ASCII.sub(_json_escaped, json.dumps(value, ensure_ascii=False, separators=(",", ":")))
+    return escaped(json.dumps(value, ensure_ascii=False, separators=(",", ":")))
+
+
+def escaped(line: str) -> str:
+    """The same for a line that is JSON already."""
+    if line.isprintable() and (line.isascii() or not _BLANK.search(line)):
+        return line
+    return _NOT_PLAIN_ASCII.sub(_json_escaped, line)
 
 
 def _json_escaped(match: re.Match[str]) -> str:

@@ -1,9 +1,9 @@
 """What an operation is, and how its arguments are read."""
 
 import re
-from collections.abc import Iterator
 from dataclasses import dataclass
-from typing import Generic, Literal, Self, TypeVar
+from functools import cache
+from typing import Any, Generic, Literal, Self, TypeVar, get_args
 
 from pydantic import BaseModel, ConfigDict, ValidationError, model_validator
 from pydantic_core import ErrorDetails
@@ -48,14 +48,35 @@ def _fault(details: ErrorDetails) -> str:
 class Result(BaseModel):
     model_config = ConfigDict(json_schema_serialization_defaults_required=True)
 
-    def memory_ids(self) -> Iterator[str]:
+    def memory_ids(self) -> list[str]:
         """The `id` of this result and of every result inside it."""
-        for name, value in self:
+        found, values = [], vars(self)
+        for name in _fields_with_ids(type(self)):
+            value = values[name]
             if name == "id" and isinstance(value, str) and MEMORY_ID.fullmatch(value):
-                yield value
-            for part in value if isinstance(value, list) else [value]:
-                if isinstance(part, Result):
-                    yield from part.memory_ids()
+                found.append(value)
+            elif value:
+                for part in value if isinstance(value, list) else [value]:
+                    if isinstance(part, Result):
+                        found += part.memory_ids()
+        return found
+
+
+@cache
+def _fields_with_ids(kind: type[Result]) -> list[str]:
+    return [
+        name
+        for name, field in kind.model_fields.items()
+        if name == "id" or _may_hold_result(field.annotation)
+    ]
+
+
+def _may_hold_result(annotation: object) -> bool:
+    if annotation is Any or isinstance(annotation, TypeVar):
+        return True
+    if parts := get_args(annotation):
+        return any(map(_may_hold_result, parts))
+    return isinstance(annotation, type) and (issubclass(annotation, BaseModel) or annotation is object)
 
 
 ArgumentsT = TypeVar("ArgumentsT", bound=Arguments)

@@ -1,6 +1,7 @@
 """The connection to NATS."""
 
 import asyncio
+import itertools
 import logging
 import ssl
 from collections.abc import AsyncIterator, Iterator
@@ -10,6 +11,7 @@ from typing import Any
 import nats.errors
 from nats.aio.client import Client
 from nats.aio.msg import Msg
+from nats.js.api import Header
 
 from fleetmem_bus.settings import BusSettings
 from fleetmem_contracts.errors import FleetmemError
@@ -19,6 +21,7 @@ logger = logging.getLogger(__name__)
 MAX_PAYLOAD = 16 * 2**20
 """The server's `max_payload`: a whole request travels as one message, and is never stored."""
 _CONNECT_SECONDS = 20
+_NO_RESPONDERS = "503"
 
 
 @contextmanager
@@ -35,9 +38,49 @@ def cancellable() -> Iterator[None]:
 
 
 class _Client(Client):
-    async def request(self, *arguments: Any, **options: Any) -> Msg:
-        with cancellable():
-            return await super().request(*arguments, **options)
+    """With a cheaper `request`: a counter names the reply, and one future and one timer wait for it."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self._reply_inbox = ""
+        self._request_numbers = itertools.count()
+        self._awaited: dict[str, asyncio.Future[Msg | None]] = {}
+
+    async def connect(self, *arguments: Any, **options: Any) -> None:
+        await super().connect(*arguments, **options)
+        self._reply_inbox = self.new_inbox()
+        await self.subscribe(f"{self._reply_inbox}.*", cb=self._take_reply)
+
+    async def request(
+        self,
+        subject: str,
+        payload: bytes = b"",
+        timeout: float = 0.5,
+        old_style: bool = False,
+        headers: dict[str, Any] | None = None,
+    ) -> Msg:
+        loop, inbox = asyncio.get_running_loop(), f"{self._reply_inbox}.{next(self._request_numbers)}"
+        reply = self._awaited[inbox] = loop.create_future()
+        timer = loop.call_later(timeout, self._settle, inbox, None)
+        try:
+            with cancellable():
+                await self.publish(subject, payload, inbox, headers)
+            message = await reply
+        finally:
+            timer.cancel()
+            del self._awaited[inbox]
+        if message is None:
+            raise nats.errors.TimeoutError
+        if message.headers and message.headers.get(Header.STATUS) == _NO_RESPONDERS:
+            raise nats.errors.NoRespondersError
+        return message
+
+    async def _take_reply(self, message: Msg) -> None:
+        self._settle(message.subject, message)
+
+    def _settle(self, inbox: str, message: Msg | None) -> None:
+        if (reply := self._awaited.get(inbox)) and not reply.done():
+            reply.set_result(message)
 
 
 @asynccontextmanager

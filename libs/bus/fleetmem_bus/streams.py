@@ -9,6 +9,7 @@ from typing import Any
 
 import nats.errors
 from nats.aio.client import Client
+from pydantic_core import from_json
 
 from fleetmem_contracts.backoff import pauses
 from fleetmem_contracts.errors import FleetmemError
@@ -20,6 +21,8 @@ NO_CONSUMER = 10014
 _NOT_STORED = 10077
 _NOT_DELETED = (10043, 10057)
 _ATTEMPT_SECONDS = 2
+_PAUSES = (*pauses(0.125, 1, attempts=4), None)
+"""With the attempts' own time, they outlast a leader election."""
 
 
 class WrongSequence(Exception):
@@ -63,7 +66,8 @@ class Stream:
         return int(info["state"]["last_seq"])
 
     async def info(self, **query: object) -> dict[str, Any]:
-        return await self.request(f"$JS.API.STREAM.INFO.{self.name}", json.dumps(query).encode())
+        request = json.dumps(query).encode() if query else b""
+        return await self.request(f"$JS.API.STREAM.INFO.{self.name}", request)
 
     async def subjects(self, pattern: str) -> list[str]:
         found: list[str] = []
@@ -113,8 +117,7 @@ class Stream:
     ) -> dict[str, Any]:
         """A JetStream request that is safe to repeat. Errors with a `tolerated` code are returned."""
         cause = "no answer"
-        # With the attempts' own time, the pauses outlast a leader election.
-        for pause in (*pauses(0.125, 1, attempts=4), None):
+        for pause in _PAUSES:
             try:
                 message = await self.client.request(
                     subject, data, timeout=_ATTEMPT_SECONDS, headers=dict(headers) if headers else None
@@ -122,7 +125,7 @@ class Stream:
             except (nats.errors.Error, TimeoutError):
                 pass
             else:
-                reply: dict[str, Any] = json.loads(message.data)
+                reply: dict[str, Any] = from_json(message.data)
                 if "error" not in reply or reply["error"].get("err_code") in tolerated:
                     return reply
                 cause = reply["error"].get("description", "an error")

@@ -5,13 +5,14 @@ Each service has its own provider, so a trace names the services even when they 
 
 import os
 from collections.abc import Iterable, Iterator, Mapping
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager, nullcontext
 
 from opentelemetry import trace
 from opentelemetry.trace import Link, Span, SpanKind, StatusCode
 from opentelemetry.trace.propagation.tracecontext import TraceContextTextMapPropagator
 
 _PROPAGATOR = TraceContextTextMapPropagator()
+_NO_SPAN = nullcontext(trace.INVALID_SPAN)
 Carrier = Mapping[str, str]
 
 
@@ -19,10 +20,10 @@ class Tracing:
     """Exports over OTLP/HTTP when an `OTEL_EXPORTER_OTLP_*` endpoint is set, and otherwise costs nothing."""
 
     def __init__(self, service: str) -> None:
-        self._provider = _exporting_provider(service) if _is_exporting() else trace.NoOpTracerProvider()
+        self._is_exporting = _is_exporting()
+        self._provider = _exporting_provider(service) if self._is_exporting else trace.NoOpTracerProvider()
         self._tracer = self._provider.get_tracer("fleetmem")
 
-    @contextmanager
     def span(
         self,
         name: str,
@@ -30,8 +31,17 @@ class Tracing:
         parent: Carrier | None = None,
         links: Iterable[Carrier] = (),
         kind: SpanKind = SpanKind.INTERNAL,
-    ) -> Iterator[Span]:
+    ) -> AbstractContextManager[Span]:
         """A failure is recorded by its code or type, since its message may quote users' text."""
+        # A caller's trace is passed on even when nothing is exported, since the audit records its id.
+        if self._is_exporting or (parent and parent.get("traceparent")) or _is_in_trace():
+            return self._span(name, parent, links, kind)
+        return _NO_SPAN
+
+    @contextmanager
+    def _span(
+        self, name: str, parent: Carrier | None, links: Iterable[Carrier], kind: SpanKind
+    ) -> Iterator[Span]:
         contexts = (trace.get_current_span(_PROPAGATOR.extract(link)).get_span_context() for link in links)
         with self._tracer.start_as_current_span(
             name,
@@ -56,14 +66,19 @@ class Tracing:
 def carrier() -> dict[str, str]:
     """The headers that continue the present trace. `tracestate` is callers' free text, and is dropped."""
     headers: dict[str, str] = {}
-    _PROPAGATOR.inject(headers)
-    headers.pop("tracestate", None)
+    if _is_in_trace():
+        _PROPAGATOR.inject(headers)
+        headers.pop("tracestate", None)
     return headers
 
 
 def current_trace_id() -> str | None:
     context = trace.get_current_span().get_span_context()
     return trace.format_trace_id(context.trace_id) if context.is_valid else None
+
+
+def _is_in_trace() -> bool:
+    return trace.get_current_span().get_span_context().is_valid
 
 
 def _is_exporting() -> bool:
