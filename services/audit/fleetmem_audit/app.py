@@ -40,8 +40,8 @@ async def serve(runtime: Runtime) -> AsyncIterator[None]:
     receipts = Handler(GET_ERASURE, partial(get_erasure, runtime.store, notary))
     async with (
         in_background(
-            record(log, entries.of_event, chains, runtime.tracing),
-            record(access, entries.of_call, chains, runtime.tracing),
+            record(log, lambda *message: [entries.of_event(*message)], chains, runtime.tracing),
+            record(access, entries.of_calls, chains, runtime.tracing),
             notary.run(chains, settings.audit_checkpoint_seconds),
         ),
         serving(runtime, [*Auditor(chains, notary, log, access).handlers(), receipts]),

@@ -15,11 +15,16 @@ _CATCH_UP_SECONDS = 10
 
 
 async def record(
-    stream: Records, entry_of: Callable[[int, str, bytes, datetime], Entry], chains: Chains, tracing: Tracing
+    stream: Records,
+    entries_of: Callable[[int, str, bytes, datetime], list[Entry]],
+    chains: Chains,
+    tracing: Tracing,
 ) -> None:
     async def chain(batch: Sequence[Delivery]) -> None:
         now = datetime.now(UTC)
-        await chains.extend([entry_of(each.seq, each.subject, each.data, now) for each in batch])
+        await chains.extend(
+            [entry for each in batch for entry in entries_of(each.seq, each.subject, each.data, now)]
+        )
 
     await stream.consume(_NAME, chain, tracing, batch=256, linger=0.1)
 

@@ -20,13 +20,16 @@ class Tip(BaseModel, frozen=True):
     latest_time: str = ""
     highest_seq: dict[RecordKind, int] = {}
 
-    def after(self, entry: Entry, head: str) -> "Tip":
-        kind = entry["kind"]
+    def after(self, entries: Sequence[Entry], head: str) -> "Tip":
+        """`head` is the hash of the last of them."""
+        highest = dict(self.highest_seq)
+        for entry in entries:
+            highest[entry["kind"]] = max(highest.get(entry["kind"], 0), entry["seq"])
         return Tip(
-            records=self.records + 1,
+            records=self.records + len(entries),
             head=head,
-            latest_time=max(self.latest_time, entry["time"]),
-            highest_seq={**self.highest_seq, kind: max(self.highest_seq.get(kind, 0), entry["seq"])},
+            latest_time=max(self.latest_time, *(entry["time"] for entry in entries)),
+            highest_seq=highest,
         )
 
     def has_reached(self, entry: Entry) -> bool:
@@ -41,20 +44,19 @@ class Block(BaseModel):
 
     def follows(self, tip: Tip) -> bool:
         """Whether its own tip is what its records make of `tip`."""
-        for record in self.records:
-            tip = tip.after(vars(record), record.hash)
-        return tip == self.tip
+        return tip.after([vars(record) for record in self.records], self.records[-1].hash) == self.tip
 
 
 def seal(tip: Tip, entries: Sequence[Entry]) -> tuple[bytes, Tip]:
     """The next block, of as many entries as fit, and its tip."""
-    records, size = [], 0
-    for entry in entries:
-        hashed = canonical({**entry, "number": tip.records + 1, "previous": tip.head})
-        tip = tip.after(entry, sha256(hashed))
-        records.append(b'%b,"hash":"%b"}' % (hashed[:-1], tip.head.encode()))
+    records, size, head = [], 0, tip.head
+    for number, entry in enumerate(entries, tip.records + 1):
+        hashed = canonical({**entry, "number": number, "previous": head})
+        head = sha256(hashed)
+        records.append(b'%b,"hash":"%b"}' % (hashed[:-1], head.encode()))
         if (size := size + len(records[-1])) >= BLOCK_BYTES:
             break
+    tip = tip.after(entries[: len(records)], head)
     return b'{"version":1,"tip":%b,"records":[%b]}' % (
         tip.model_dump_json().encode(),
         b",".join(records),
@@ -69,5 +71,5 @@ def read(data: bytes) -> Block | None:
 
 
 def identity(entry: Entry) -> tuple[object, ...]:
-    """The same for a redelivery. The request id tells calls apart if ACCESS was made anew."""
+    """The same for a redelivery. The request id tells apart the calls of one message, and of an ACCESS made anew."""
     return entry["kind"], entry["seq"], entry.get("request_id") if entry["kind"] == "call" else None

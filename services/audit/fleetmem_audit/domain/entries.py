@@ -60,15 +60,31 @@ def of_event(seq: int, subject: str, data: bytes, now: datetime) -> Entry:
     }
 
 
-def of_call(seq: int, subject: str, data: bytes, now: datetime) -> Entry:
+def of_calls(seq: int, subject: str, data: bytes, now: datetime) -> list[Entry]:
+    """A message holds a record on each line. One that cannot be read still leaves an entry."""
     entry: Entry = {"tenant": _tenant(subject.split(".", 2)[2]), "kind": "call", "seq": seq}
+    calls = [_call(line) for line in data.split(b"\n")]
+    unreadable = [entry | {"time": stamp(now)}] if None in calls else []
+    return [entry | call for call in calls if call] + unreadable
+
+
+def _call(line: bytes) -> Entry | None:
     try:
-        call = AccessRecord.model_validate_json(data)
+        call = AccessRecord.model_validate_json(line)
         time = stamp(call.time)
     except (ValueError, OverflowError):
-        return entry | {"time": stamp(now)}
-    kept = {"operation", "principal", "request_id", "outcome", "key_id", "trace_id", "count"}
-    return entry | call.model_dump(include=kept) | {"time": time, "memories": call.memories or None}
+        return None
+    return {
+        "time": time,
+        "operation": call.operation,
+        "principal": call.principal,
+        "request_id": call.request_id,
+        "outcome": call.outcome,
+        "key_id": call.key_id,
+        "trace_id": call.trace_id,
+        "count": call.count,
+        "memories": call.memories or None,
+    }
 
 
 def type_of(data: bytes) -> str | None:
