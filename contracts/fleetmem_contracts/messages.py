@@ -1,9 +1,11 @@
 """What services send each other. None of it is public."""
 
+from dataclasses import dataclass
 from datetime import datetime
-from typing import Any, Literal
+from typing import Any, Literal, Self
 
 from pydantic import BaseModel, JsonValue
+from pydantic_core import from_json, to_json
 
 from fleetmem_contracts.callers import Caller
 from fleetmem_contracts.events.policies import FindingKind, Policy
@@ -25,10 +27,27 @@ class Call(BaseModel):
     """LOG's last sequence, asked for after the whole request had arrived. Without it, the service asks."""
 
 
-class Answer(BaseModel):
-    result: dict[str, Any]
+@dataclass(frozen=True, slots=True)
+class Answer:
+    """Travels as `{"result":...,"memories":[...]}`. The result is serialised once, and passed on unparsed."""
+
+    result_json: bytes
     memories: list[str]
     """The ids that the result names, for the access record."""
+
+    @property
+    def result(self) -> dict[str, Any]:
+        result: dict[str, Any] = from_json(self.result_json)
+        return result
+
+    def encode(self) -> bytes:
+        return b'{"result":%b,"memories":%b}' % (self.result_json, to_json(self.memories))
+
+    @classmethod
+    def decode(cls, data: bytes) -> Self:
+        # Only ids follow the last match, so a result's own text cannot move the cut.
+        result, _, memories = data.removeprefix(b'{"result":').rpartition(b',"memories":')
+        return cls(result, from_json(memories.removesuffix(b"}")))
 
 
 Use = Literal["memory", "text", "stored", "removal", "lookup"]

@@ -73,9 +73,7 @@ class Handler(Generic[ArgumentsT, ResultT]):
         result = hooks.reported(result) if hooks else result
         for stage in {each.stage for each in getattr(result, "degraded", ())}:
             _DEGRADED.add(operation=self.operation.name, stage=stage)
-        return Answer(
-            result=result.model_dump(mode="json"), memories=list(dict.fromkeys(result.memory_ids()))
-        )
+        return Answer(result.model_dump_json().encode(), list(dict.fromkeys(result.memory_ids())))
 
 
 def handlers_in(package: ModuleType, context: object) -> list[Handler[Any, Any]]:

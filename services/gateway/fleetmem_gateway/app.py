@@ -51,7 +51,7 @@ async def serve(runtime: Runtime) -> AsyncIterator[None]:
     tokens = _tokens(sign_in, settings.base_url, runtime.limits)
     resource = Resource(settings.base_url, settings.prefix, sign_in.oauth_issuer, sign_in.oauth_scopes)
     recorder = Recorder(runtime.client)
-    dispatcher = Dispatcher(runtime, recorder, settings.max_calls_in_flight, tokens)
+    dispatcher = Dispatcher(runtime, recorder, settings, tokens)
     bodies = Bodies(runtime.limits, settings.max_body_seconds)
     mcp, health = McpEndpoint(dispatcher, bodies), Health(runtime.client)
     pages = Pages(runtime.limits, settings.base_url)

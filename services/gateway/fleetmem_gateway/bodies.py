@@ -1,6 +1,7 @@
 """Reads a request's body, within its limits of size and time."""
 
 import asyncio
+from contextlib import suppress
 from dataclasses import dataclass
 
 from starlette.requests import ClientDisconnect, Request
@@ -8,27 +9,61 @@ from starlette.requests import ClientDisconnect, Request
 from fleetmem_contracts.errors import FleetmemError
 from fleetmem_contracts.limits import Limits
 
+_PROMPT_BYTES = 64 * 2**10
+"""The HTTP server buffers this much in any case, so reading it before the key is checked costs no memory."""
+_PROMPT_SECONDS = 0.05
+
+
+class Body:
+    def __init__(self, request: Request, limits: Limits, seconds: float) -> None:
+        self.is_late = True
+        """Whether some of it was still to come when `Bodies.of` returned."""
+        self._request = request
+        self._limits = limits
+        self._seconds = seconds
+        self._declared = int(request.headers.get("content-length", 0))
+        self._data = bytearray()
+        self._is_whole = False
+
+    async def wait_briefly(self) -> None:
+        """Many clients write a small body just after its headers."""
+        if self._declared <= _PROMPT_BYTES and "expect" not in self._request.headers:
+            with suppress(ClientDisconnect, TimeoutError):
+                await self._receive(_PROMPT_BYTES, _PROMPT_SECONDS)
+        self.is_late = not self._is_whole
+
+    async def read(self) -> bytes:
+        limit = self._limits.max_request_bytes
+        try:
+            if not self._is_whole and self._declared <= limit:
+                await self._receive(limit, self._seconds)
+        except (ClientDisconnect, TimeoutError):
+            raise FleetmemError(
+                "invalid",
+                f"body: did not arrive whole within {self._seconds:g} s (FLEETMEM_MAX_BODY_SECONDS). Send it again.",
+            ) from None
+        if max(self._declared, len(self._data)) > limit:
+            raise FleetmemError("too_large", self._limits.exceeded("max_request_bytes", "The request's body"))
+        return bytes(self._data)
+
+    async def _receive(self, limit: int, seconds: float) -> None:
+        """Until it is whole, or past `limit` bytes."""
+        async with asyncio.timeout(seconds):
+            while not self._is_whole and len(self._data) <= limit:
+                message = await self._request.receive()
+                if message["type"] != "http.request":
+                    raise ClientDisconnect
+                self._data += message.get("body", b"")
+                self._is_whole = not message.get("more_body")
+
 
 @dataclass(frozen=True)
 class Bodies:
     limits: Limits
     seconds: float
 
-    async def read(self, request: Request) -> bytes:
-        self._check(int(request.headers.get("content-length", 0)))
-        body = bytearray()
-        try:
-            async with asyncio.timeout(self.seconds):
-                async for chunk in request.stream():
-                    self._check(len(body) + len(chunk))
-                    body += chunk
-        except (ClientDisconnect, TimeoutError):
-            raise FleetmemError(
-                "invalid",
-                f"body: did not arrive whole within {self.seconds:g} s (FLEETMEM_MAX_BODY_SECONDS). Send it again.",
-            ) from None
-        return bytes(body)
-
-    def _check(self, size: int) -> None:
-        if size > self.limits.max_request_bytes:
-            raise FleetmemError("too_large", self.limits.exceeded("max_request_bytes", "The request's body"))
+    async def of(self, request: Request) -> Body:
+        """Call it before admitting the request, so that one barrier can follow both headers and body."""
+        body = Body(request, self.limits, self.seconds)
+        await body.wait_briefly()
+        return body

@@ -17,15 +17,22 @@ from fleetmem_contracts.events.keys import Key
 from fleetmem_contracts.ids import MEMORY_ID
 from fleetmem_contracts.messages import Answer, Call
 from fleetmem_contracts.operations import registry
+from fleetmem_gateway.admission import Admission
+from fleetmem_gateway.bodies import Body
 from fleetmem_gateway.domain.capacity import Capacity
+from fleetmem_gateway.domain.overload import AdaptiveLimit, Overloaded, is_interactive
 from fleetmem_gateway.domain.rates import Rates
 from fleetmem_gateway.domain.retries import advised, is_repeatable
 from fleetmem_gateway.recorder import CALLS, Recorder, Visit, new_request_id
+from fleetmem_gateway.settings import GatewaySettings
 from fleetmem_gateway.tokens import Tokens
 from fleetmem_runtime.runtime import Runtime
-from fleetmem_store.keys import works
+from fleetmem_store.keys import dead_key, works
+from fleetmem_telemetry.metrics import Gauge
 
 logger = logging.getLogger(__name__)
+
+_LIMIT = Gauge("call_limit", "The interactive calls that a gateway admits at once, as it has adapted.")
 
 ReadArguments = Callable[[], Awaitable[dict[str, Any]]]
 
@@ -42,37 +49,55 @@ def at_hand(arguments: dict[str, Any]) -> ReadArguments:
 class Dispatcher:
     """Whatever it raises is a `FleetmemError` that has been recorded or counted."""
 
-    def __init__(self, runtime: Runtime, recorder: Recorder, max_calls: int, tokens: Tokens | None) -> None:
+    def __init__(
+        self, runtime: Runtime, recorder: Recorder, settings: GatewaySettings, tokens: Tokens | None
+    ) -> None:
         self._tokens = tokens
         self._runtime = runtime
         self._recorder = recorder
         self._rates = Rates(runtime.limits.max_requests_per_second)
-        self._everyone = Capacity(max_calls)
-        self._each = Capacity(max_calls // 2)
+        self._everyone = Capacity(settings.max_calls_in_flight)
+        self._each = Capacity(settings.max_calls_in_flight // 2)
+        self._interactive = AdaptiveLimit(settings.target_call_seconds)
+        _LIMIT.set(self._interactive.limit)
 
     @asynccontextmanager
-    async def admit(self, authorization: str, name: str = "") -> AsyncIterator[Caller]:
-        """Authenticates, and holds a place for the caller. Comes before any of the body is read."""
-        visit = Visit.of(name)
+    async def admit(
+        self, authorization: str, name: str = "", body: Body | None = None
+    ) -> AsyncIterator[Admission]:
+        """Authenticates, and holds a place for the caller. Comes before a large or slow body is read."""
+        caller = None
         with ExitStack() as places:
             try:
                 places.enter_context(self._everyone.place())
-                caller, is_working = await self._identify(authorization)
-                visit = Visit.of(name, caller)
+                caller, is_working, barrier = await self._identify(authorization)
                 if not is_working:
-                    raise FleetmemError(
-                        "unauthenticated", "That key is revoked or has expired. Ask for another."
-                    )
-                places.enter_context(self._each.place((caller.tenant, caller.principal)))
+                    raise dead_key()
+                places.enter_context(self._each.place(_holder(caller)))
             except FleetmemError as error:
-                self._recorder.count(visit, error.code)
+                self._recorder.count(Visit.of(name, caller), error.code)
                 raise advised(error, safe=True) from None
-            yield caller
+            admission = Admission(caller, self._runtime.store, None if body and body.is_late else barrier)
+            try:
+                yield admission
+            finally:
+                if admission.running_since is not None:
+                    self._interactive.leave(_holder(caller), time.monotonic() - admission.running_since)
+                    _LIMIT.set(self._interactive.limit)
+
+    def reserve(self, admission: Admission, name: str) -> None:
+        """For a transport that refuses an overload in its own way, before `call` would."""
+        try:
+            self._start(admission, name)
+        except Overloaded as error:
+            self._recorder.count(Visit.of(name, admission.caller), error.code)
+            raise advised(error, safe=True) from None
 
     async def call(
-        self, caller: Caller, name: str, read: ReadArguments, traceparent: str | None
-    ) -> dict[str, Any]:
+        self, admission: Admission, name: str, read: ReadArguments, traceparent: str | None
+    ) -> Answer:
         """Limits, authorises, performs and records. Nothing is answered before its record is durable."""
+        caller = admission.caller
         self.pace(caller, name)
         visit, request_id = Visit.of(name, caller), new_request_id()
         parent = {"traceparent": traceparent} if traceparent else {}
@@ -89,28 +114,33 @@ class Dispatcher:
                     arguments = await read()
                     if isinstance(target := arguments.get("id"), str) and MEMORY_ID.fullmatch(target):
                         memories.append(target)
+                    self._start(admission, name)
+                    barrier = await admission.take_barrier()
                     operation.authorise(caller)
                     safe = is_repeatable(operation, arguments)
-                    call = Call(caller=caller, request_id=request_id, arguments=arguments)
+                    call = Call(caller=caller, request_id=request_id, arguments=arguments, barrier=barrier)
                     answer = await rpc.ask(
                         self._runtime.client, operation.service, name, call, Answer, operation.seconds
                     )
+                except Overloaded as error:
+                    self._recorder.tally(visit, error.code)
+                    raise
                 except Exception as error:  # noqa: BLE001 (a request's edge)
                     refusal = _as_refusal(error)
                     await self._recorder.write(visit.record(request_id, refusal.code, memories))
                     raise refusal from None
                 except BaseException:
                     # Only a shutdown that has run out of time cancels a call; a client's leaving does not.
-                    self._recorder.hold(visit.record(request_id, "unavailable", memories))
+                    self._recorder.submit(visit.record(request_id, "unavailable", memories))
                     raise
                 await self._recorder.write(visit.record(request_id, "ok", memories + answer.memories))
             except FleetmemError as error:
                 raise advised(error, safe) from None
-            return answer.result
+            return answer
 
     def pace(self, caller: Caller, name: str = "") -> None:
         """Charges one request to the principal."""
-        if wait := self._rates.take((caller.tenant, caller.principal), time.monotonic()):
+        if wait := self._rates.take(_holder(caller), time.monotonic()):
             self._recorder.count(Visit.of(name, caller), "rate_limited")
             rate = self._runtime.limits.max_requests_per_second
             raise FleetmemError(
@@ -130,17 +160,32 @@ class Dispatcher:
         except FleetmemError as error:
             raise advised(error, safe=True) from None
 
-    async def _identify(self, authorization: str) -> tuple[Caller, bool]:
-        """Whose key it is, and whether it still works. Behind a new barrier, so a revocation holds at once."""
+    def _start(self, admission: Admission, name: str) -> None:
+        """A request counts as load from when its body has arrived, and once however many calls it makes."""
+        if (
+            admission.running_since is None
+            and (operation := registry().get(name))
+            and is_interactive(operation)
+        ):
+            self._interactive.enter(_holder(admission.caller))
+            admission.running_since = time.monotonic()
+
+    async def _identify(self, authorization: str) -> tuple[Caller, bool, int | None]:
+        """Whose key it is, whether it still works, and the new barrier at which that was read."""
         scheme, _, token = authorization.partition(" ")
         if scheme.lower() == "bearer" and (credential := Credential.parse(token.strip())):
             tenant, log = credential.tenant, self._runtime.store.log_for(credential.tenant)
             stored = await log.last(Key, Key.subject(tenant, credential.key_id))
             if stored and hmac.compare_digest(stored.state.digest, credential.digest):
-                return stored.state.caller(tenant), await works(log, stored.state)
+                return stored.state.caller(tenant), await works(log, stored.state), await log.barrier()
         elif scheme.lower() == "bearer" and self._tokens:
-            return await self._tokens.caller(token.strip()), True
+            return await self._tokens.caller(token.strip()), True, None
         raise FleetmemError("unauthenticated", "Send a valid key, as `Authorization: Bearer <key>`.")
+
+
+def _holder(caller: Caller) -> tuple[str, str]:
+    """Whose share of the limits a call uses."""
+    return caller.tenant, caller.principal
 
 
 def _as_refusal(error: Exception) -> FleetmemError:

@@ -8,10 +8,10 @@ from starlette.requests import Request
 from starlette.responses import Response
 
 from fleetmem_bus.intake import Intake
-from fleetmem_contracts.callers import Caller
 from fleetmem_contracts.errors import FleetmemError
 from fleetmem_contracts.publishing import CloudEvent, Outcome, operation_of, read_event
-from fleetmem_gateway.bodies import Bodies
+from fleetmem_gateway.admission import Admission
+from fleetmem_gateway.bodies import Bodies, Body
 from fleetmem_gateway.dispatcher import Dispatcher, at_hand
 from fleetmem_gateway.problems import problem_response
 from fleetmem_gateway.recorder import new_request_id
@@ -24,13 +24,14 @@ class Events:
     intake: Intake
 
     async def post(self, request: Request) -> Response:
+        body, authorization = await self.bodies.of(request), request.headers.get("authorization", "")
         try:
-            async with self.dispatcher.admit(request.headers.get("authorization", "")) as caller:
-                outcome = Outcome(source=None, id=None)
+            async with self.dispatcher.admit(authorization, body=body) as admission:
+                caller, outcome = admission.caller, Outcome(source=None, id=None)
                 try:
-                    outcome.result = await self._perform(request, caller, outcome)
+                    outcome.result = await self._perform(request, body, admission, outcome)
                 except FleetmemError as error:
-                    if error.code in ("unavailable", "rate_limited"):
+                    if error.code in ("unavailable", "rate_limited", "unauthenticated"):
                         raise
                     outcome.error = error.problem
                 await self.intake.announce(caller.tenant, caller.principal, new_request_id(), outcome)
@@ -40,15 +41,18 @@ class Events:
             return problem_response(FleetmemError.from_problem(outcome.error))
         return Response(to_json(outcome.result), media_type="application/json")
 
-    async def _perform(self, request: Request, caller: Caller, outcome: Outcome) -> dict[str, Any]:
+    async def _perform(
+        self, request: Request, body: Body, admission: Admission, outcome: Outcome
+    ) -> dict[str, Any]:
         try:
-            document = read_event(request.headers, await self.bodies.read(request))
+            document = read_event(request.headers, await body.read())
             event = CloudEvent.parse(document, self.bodies.limits)
             outcome.source, outcome.id = event.source, event.id
             operation = operation_of(event, "published")
         except FleetmemError as error:
-            await self.dispatcher.record_malformed(caller, "", error.code)
+            await self.dispatcher.record_malformed(admission.caller, "", error.code)
             raise
-        publisher = caller.model_copy(update={"origin": "published"})
+        admission.caller = admission.caller.model_copy(update={"origin": "published"})
         parent = request.headers.get("traceparent") or str(document.get("traceparent", ""))
-        return await self.dispatcher.call(publisher, operation.name, at_hand(event.arguments()), parent)
+        answer = await self.dispatcher.call(admission, operation.name, at_hand(event.arguments()), parent)
+        return answer.result

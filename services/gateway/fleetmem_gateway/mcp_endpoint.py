@@ -1,4 +1,4 @@
-"""`/mcp`: admits a request and reads its body, then lets the SDK speak the protocol."""
+"""`/mcp`: admits a request and reads its body, then lets the SDK speak the protocol, but for plain tool calls."""
 
 import json
 from contextlib import AbstractAsyncContextManager, suppress
@@ -10,13 +10,14 @@ from starlette.requests import Request
 from starlette.responses import Response
 from starlette.types import Message, Receive, Scope, Send
 
-from fleetmem_contracts.callers import Caller
 from fleetmem_contracts.documents import parse_object, without_bom
 from fleetmem_contracts.errors import HTTP_STATUS, FleetmemError
 from fleetmem_contracts.operations import registry
 from fleetmem_contracts.printing import literal
-from fleetmem_gateway.bodies import Bodies
+from fleetmem_gateway.admission import Admission
+from fleetmem_gateway.bodies import Bodies, Body
 from fleetmem_gateway.dispatcher import Dispatcher
+from fleetmem_gateway.mcp_direct import PlainCall
 from fleetmem_gateway.mcp_server import EXCHANGE, Exchange, tool_server
 from fleetmem_gateway.problems import problem_headers
 
@@ -41,29 +42,36 @@ class McpEndpoint:
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         request = Request(scope, receive)
+        body, authorization = await self._bodies.of(request), request.headers.get("authorization", "")
         try:
-            async with self._dispatcher.admit(request.headers.get("authorization", "")) as caller:
-                response = await self._answer(request, caller)
+            async with self._dispatcher.admit(authorization, body=body) as admission:
+                response = await self._answer(request, body, admission)
         except FleetmemError as error:
             response = _refusal(error)
         await response(scope, receive, send)
 
-    async def _answer(self, request: Request, caller: Caller) -> Response:
+    async def _answer(self, request: Request, body: Body, admission: Admission) -> Response:
+        caller = admission.caller
         if request.method != "POST":
             # With no sessions there is no stream to open and nothing to end.
             self._dispatcher.pace(caller)
             return Response(status_code=405, headers={"Allow": "POST"})
         message: dict[str, Any] = {}
         try:
-            body, message, fault = _understood(await self._bodies.read(request))
-            exchange = Exchange(caller, self._chosen(request), fault)
+            data, message, fault = _understood(await body.read())
+            await admission.confirm()
+            exchange = Exchange(admission, self._chosen(request), fault)
         except FleetmemError as error:
             await self._dispatcher.record_malformed(caller, _tool_name(message), error.code)
             return _refusal(error, message.get("id"))
         is_call = message.get("method") == "tools/call"
-        if not is_call:
+        if is_call:
+            self._dispatcher.reserve(admission, _tool_name(message))
+            if not fault and (plain := PlainCall.of(request.headers, message)):
+                return await plain.answer(self._dispatcher, admission)
+        else:
             self._dispatcher.pace(caller)
-        response = await self._dispatch({**request.scope, EXCHANGE: exchange}, body)
+        response = await self._dispatch({**request.scope, EXCHANGE: exchange}, data)
         if not exchange.called and (is_call or response.status_code >= 400):
             await self._dispatcher.record_malformed(caller, _tool_name(message), "invalid")
         return response

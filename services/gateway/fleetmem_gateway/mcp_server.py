@@ -9,13 +9,13 @@ from mcp import types
 from mcp.server import Server, ServerRequestContext
 from starlette.requests import Request
 
-from fleetmem_contracts.callers import Caller
 from fleetmem_contracts.errors import FleetmemError
 from fleetmem_contracts.limits import Limits
 from fleetmem_contracts.operations import registry
-from fleetmem_contracts.printing import literal
+from fleetmem_contracts.printing import escaped, literal
 from fleetmem_contracts.schemas.tools import tool
 from fleetmem_gateway import guide, mcp_resources
+from fleetmem_gateway.admission import Admission
 from fleetmem_gateway.dispatcher import Dispatcher, at_hand
 
 EXCHANGE = "fleetmem.exchange"
@@ -28,7 +28,7 @@ Context = ServerRequestContext[Any, Request]
 class Exchange:
     """What the endpoint and the handlers know of one admitted request."""
 
-    caller: Caller
+    admission: Admission
     toolsets: frozenset[str]
     fault: FleetmemError | None = None
     """Why a tool's arguments could not be read."""
@@ -44,7 +44,7 @@ def tool_server(dispatcher: Dispatcher, limits: Limits) -> Server[Any]:
             tools=[
                 described
                 for operation, described in tools
-                if operation.toolset in exchange.toolsets and exchange.caller.has(operation.role)
+                if operation.toolset in exchange.toolsets and exchange.admission.caller.has(operation.role)
             ]
         )
 
@@ -58,18 +58,20 @@ def tool_server(dispatcher: Dispatcher, limits: Limits) -> Server[Any]:
             return params.arguments or {}
 
         try:
-            result = await dispatcher.call(exchange.caller, params.name, read, _traceparent(context))
+            answer = await dispatcher.call(exchange.admission, params.name, read, _traceparent(context))
         except FleetmemError as error:
             # No structured form: some clients check even an error's against the output schema.
-            return types.CallToolResult(
-                content=_text(error.problem.model_dump(exclude_none=True)), is_error=True
-            )
-        return types.CallToolResult(content=_text(result), structured_content=result)
+            return types.CallToolResult(content=_text(error_text(error)), is_error=True)
+        return types.CallToolResult(
+            content=_text(escaped(answer.result_json.decode())), structured_content=answer.result
+        )
 
     async def perform(context: Context, name: str, arguments: dict[str, Any]) -> dict[str, Any]:
         exchange: Exchange = _request(context).scope[EXCHANGE]
         exchange.called = True
-        return await dispatcher.call(exchange.caller, name, at_hand(arguments), _traceparent(context))
+        return (
+            await dispatcher.call(exchange.admission, name, at_hand(arguments), _traceparent(context))
+        ).result
 
     async def list_resources(
         context: Context, params: types.PaginatedRequestParams | None
@@ -113,5 +115,9 @@ def _traceparent(context: Context) -> str | None:
     return sent if isinstance(sent, str) else _request(context).headers.get("traceparent")
 
 
-def _text(value: object) -> list[types.ContentBlock]:
-    return [types.TextContent(text=literal(value))]
+def error_text(error: FleetmemError) -> str:
+    return literal(error.problem.model_dump(exclude_none=True))
+
+
+def _text(text: str) -> list[types.ContentBlock]:
+    return [types.TextContent(text=text)]

@@ -3,7 +3,6 @@
 from dataclasses import dataclass
 from typing import Any
 
-from pydantic_core import to_json
 from starlette.requests import Request
 from starlette.responses import Response
 
@@ -20,13 +19,15 @@ class Rest:
     bodies: Bodies
 
     async def call(self, request: Request) -> Response:
+        body = await self.bodies.of(request)
+
         async def read() -> dict[str, Any]:
-            return parse_object(await self.bodies.read(request))
+            return parse_object(await body.read())
 
         name, headers = request.path_params["name"], request.headers
         try:
-            async with self.dispatcher.admit(headers.get("authorization", ""), name) as caller:
-                result = await self.dispatcher.call(caller, name, read, headers.get("traceparent"))
+            async with self.dispatcher.admit(headers.get("authorization", ""), name, body) as admission:
+                answer = await self.dispatcher.call(admission, name, read, headers.get("traceparent"))
         except FleetmemError as error:
             return problem_response(error)
-        return Response(to_json(result), media_type="application/json")
+        return Response(answer.result_json, media_type="application/json")

@@ -57,5 +57,6 @@ class WakeUpStream:
             }
         )
         name = WAIT_FOR_WAKEUPS.name
-        async with self.dispatcher.admit(request.headers.get("authorization", ""), name) as caller:
-            return await self.dispatcher.call(caller, name, read, request.headers.get("traceparent"))
+        async with self.dispatcher.admit(request.headers.get("authorization", ""), name) as admission:
+            answer = await self.dispatcher.call(admission, name, read, request.headers.get("traceparent"))
+        return answer.result

@@ -9,6 +9,7 @@ from urllib.parse import urlencode
 from fleetmem_contracts.callers import Caller
 from fleetmem_contracts.errors import HTTP_STATUS, FleetmemError
 from fleetmem_contracts.operations.base import Operation, ResultT
+from fleetmem_gateway.admission import Admission
 from fleetmem_gateway.dispatcher import Dispatcher, at_hand
 
 _PLACE = re.compile(r"[a-z][a-z_/-]*(\?[\w%&=+.~-]*)?", re.ASCII)
@@ -30,9 +31,13 @@ class PageContext:
     """One request of someone who has signed in. A page reads and writes only through the dispatcher."""
 
     dispatcher: Dispatcher
-    caller: Caller
+    admission: Admission
     query: Mapping[str, str]
     form: Mapping[str, str]
+
+    @property
+    def caller(self) -> Caller:
+        return self.admission.caller
 
     def given(self, *names: str) -> dict[str, Any]:
         return {name: self.query[name] for name in names if name in self.query}
@@ -42,8 +47,8 @@ class PageContext:
         return self.caller.has(operation.role)
 
     async def ask(self, operation: Operation[Any, ResultT], /, **arguments: object) -> ResultT:
-        result = await self.dispatcher.call(self.caller, operation.name, at_hand(arguments), None)
-        return operation.result.model_validate(result)
+        answer = await self.dispatcher.call(self.admission, operation.name, at_hand(arguments), None)
+        return operation.result.model_validate(answer.result)
 
     async def attempt(
         self, operation: Operation[Any, ResultT], /, **arguments: object

@@ -8,7 +8,7 @@ from starlette.routing import Route
 
 from fleetmem_contracts.errors import FleetmemError
 from fleetmem_contracts.hashing import Hasher
-from fleetmem_gateway.bodies import Bodies
+from fleetmem_gateway.bodies import Bodies, Body
 from fleetmem_gateway.console import forms
 from fleetmem_gateway.console.actions import ACTIONS
 from fleetmem_gateway.console.page_context import PageContext, Redirect, View, is_place, place
@@ -55,11 +55,15 @@ class Console:
             shared |= {"here": here, "query": query, "done": done}
             if not session.key:
                 return self._renderer.respond(Redirect(place("sign-in", next=here)), shared)
-            async with self._dispatcher.admit(f"Bearer {session.key}") as caller:
-                context = PageContext(self._dispatcher, caller, query, {})
-                shared |= {"me": caller, "sections": [each for each in SECTIONS if context.may(each.needs)]}
+            body = await self._bodies.of(request)
+            async with self._dispatcher.admit(f"Bearer {session.key}", body=body) as admission:
+                context = PageContext(self._dispatcher, admission, query, {})
+                shared |= {
+                    "me": admission.caller,
+                    "sections": [each for each in SECTIONS if context.may(each.needs)],
+                }
                 if is_post:
-                    context = replace(context, form=await self._form(request, session, self._bodies))
+                    context = replace(context, form=await self._form(request, session, body))
                 if (page := PAGES.get(("POST" if is_post else "GET", name))) is None:
                     raise FleetmemError("not_found", "The console has no such page.")
                 return self._renderer.respond(await page(context), shared)
@@ -74,11 +78,12 @@ class Console:
         if request.method != "POST":
             return self._ask_for_key(session, wanted)
         try:
-            key = (await self._form(request, session, self._open_bodies)).get("key", "").strip()
+            form = await self._form(request, session, await self._open_bodies.of(request))
+            key = form.get("key", "").strip()
             if len(key.encode()) > MAX_KEY_BYTES:
                 raise FleetmemError("too_large", f"A key or token may be {MAX_KEY_BYTES:,} bytes at most.")
-            async with self._dispatcher.admit(f"Bearer {key}") as caller:
-                self._dispatcher.pace(caller)
+            async with self._dispatcher.admit(f"Bearer {key}") as admission:
+                self._dispatcher.pace(admission.caller)
         except FleetmemError as error:
             return self._ask_for_key(session, wanted, error)
         return self._sessions.keep(Session(key), self._renderer.respond(Redirect(wanted), {}))
@@ -87,13 +92,13 @@ class Console:
         session = self._sessions.of(request)
         try:
             if session.key:
-                await self._form(request, session, self._open_bodies)
+                await self._form(request, session, await self._open_bodies.of(request))
         except FleetmemError as error:
             return self._renderer.respond(View("error", error), _anonymous(session))
         return self._sessions.keep(Session(), self._renderer.respond(Redirect("sign-in"), {}))
 
-    async def _form(self, request: Request, session: Session, bodies: Bodies) -> dict[str, str]:
-        form = forms.parse(await bodies.read(request))
+    async def _form(self, request: Request, session: Session, body: Body) -> dict[str, str]:
+        form = forms.parse(await body.read())
         session.check(request, form.pop("csrf", ""))
         return form
 

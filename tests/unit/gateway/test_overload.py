@@ -1,0 +1,76 @@
+"""The adaptive limit, against a simulated server that does a fixed number of calls a second, in turn."""
+
+from collections import deque
+from contextlib import suppress
+
+import pytest
+
+from fleetmem_contracts.operations import registry
+from fleetmem_gateway.domain.overload import AT_REST, FLOOR, AdaptiveLimit, Overloaded, is_interactive
+
+
+def simulate(limit, callers, per_second, seconds=30):
+    """Each caller calls again at once. Returns the times of the admitted calls, and how often one was refused."""
+    running, times, refusals = deque(), [], 0
+    idle = deque(range(callers))
+    for tick in range(seconds * per_second):
+        try:
+            while idle:
+                limit.enter(idle[0])
+                running.append((idle.popleft(), tick))
+        except Overloaded:
+            refusals += 1
+        caller, began = running.popleft()
+        times.append((tick + 1 - began) / per_second)
+        limit.leave(caller, times[-1])
+        idle.append(caller)
+    for caller, _ in running:
+        limit.leave(caller, times[-1])
+    return times, refusals
+
+
+def admitted(limit, holder, calls):
+    count = 0
+    with suppress(Overloaded):
+        for _ in range(calls):
+            limit.enter(holder)
+            count += 1
+    return count
+
+
+@pytest.mark.parametrize("per_second", [150, 300, 800])
+def test_of_a_thousand_callers_those_admitted_wait_under_a_second(per_second):
+    times, refusals = simulate(AdaptiveLimit(0.5), 1_000, per_second)
+    assert refusals
+    assert max(times) < 1
+
+
+def test_64_agents_are_never_refused_however_slow_the_calls():
+    assert simulate(AdaptiveLimit(0.5), 64, per_second=10)[1] == 0
+
+
+def test_the_limit_rises_for_as_long_as_calls_stay_quick():
+    limit = AdaptiveLimit(0.5)
+    simulate(limit, 400, per_second=2_000, seconds=5)
+    assert simulate(limit, 400, per_second=2_000, seconds=1)[1] == 0
+
+
+def test_after_an_overload_light_use_restores_the_limit_and_raises_it_no_further():
+    limit = AdaptiveLimit(0.5)
+    simulate(limit, 1_000, per_second=20)
+    assert limit.limit == FLOOR
+    simulate(limit, 2, per_second=100)
+    assert int(limit.limit) == AT_REST
+
+
+def test_one_principal_that_fills_the_limit_leaves_half_of_it_to_the_others():
+    limit = AdaptiveLimit(0.5)
+    assert admitted(limit, "greedy", 1_000) == AT_REST
+    assert sum(admitted(limit, other, 1) for other in range(1_000)) == AT_REST / 2
+    assert admitted(limit, "greedy", 1) == 0
+
+
+def test_long_polls_bulk_work_and_audits_are_not_load():
+    interactive = {name for name, operation in registry().items() if is_interactive(operation)}
+    assert interactive >= {"recall", "remember", "revise", "get_memory"}
+    assert not interactive & {"wait_for_wakeups", "import_memories", "apply_policy", "query_audit"}
