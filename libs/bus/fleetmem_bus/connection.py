@@ -65,7 +65,7 @@ class _Client(Client):
         try:
             with cancellable():
                 await self.publish(subject, payload, inbox, headers)
-            message = await reply
+            message: Msg | None = await reply
         finally:
             timer.cancel()
             del self._awaited[inbox]
