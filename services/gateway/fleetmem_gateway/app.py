@@ -5,7 +5,7 @@ from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager, suppress
 from functools import partial
 
-from fastapi import FastAPI
+from starlette.applications import Starlette
 from starlette.exceptions import HTTPException
 from starlette.middleware.cors import CORSMiddleware
 from starlette.requests import Request
@@ -111,12 +111,8 @@ def _tokens(settings: SignInSettings, base_url: str | None, limits: Limits) -> T
 def _application(
     routes: list[Route], settings: GatewaySettings, recorder: Recorder, resource: Resource
 ) -> ASGIApp:
-    app = FastAPI(
-        routes=list(routes),
-        openapi_url=None,
-        redirect_slashes=False,
-        exception_handlers={HTTPException: _no_route},
-    )
+    app = Starlette(routes=routes, exception_handlers={HTTPException: _no_route})
+    app.router.redirect_slashes = False
     if settings.allowed_origins:
         app.add_middleware(
             CORSMiddleware,
@@ -129,7 +125,8 @@ def _application(
     return HttpGuard(app, sites, recorder, resource, roots={route.path.split("/")[1] for route in routes})
 
 
-async def _no_route(_: Request, error: HTTPException) -> Response:
+async def _no_route(_: Request, error: Exception) -> Response:
+    assert isinstance(error, HTTPException)
     if error.status_code == 404:
         return problem_response(FleetmemError("not_found", "Nothing is at that path. See /docs."))
     response = problem_response(

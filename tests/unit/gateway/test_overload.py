@@ -70,6 +70,24 @@ def test_one_principal_that_fills_the_limit_leaves_half_of_it_to_the_others():
     assert admitted(limit, "greedy", 1) == 0
 
 
+def test_the_more_are_refused_the_longer_they_are_told_to_wait():
+    limit = AdaptiveLimit(0.5)
+
+    def pauses(refusals):
+        admitted(limit, "a", 1_000)
+        for _ in range(refusals):
+            with pytest.raises(Overloaded) as refused:
+                limit.enter("a")
+            yield refused.value.retry_after
+
+    told = list(pauses(1_000))
+    assert (told[0], told[-1], told) == (1, 5, sorted(told))
+    for _ in range(1_000):
+        limit.leave("a", 0.1)
+        admitted(limit, "a", 1)
+    assert list(pauses(1)) == [1]
+
+
 def test_long_polls_bulk_work_and_audits_are_not_load():
     interactive = {name for name, operation in registry().items() if is_interactive(operation)}
     assert interactive >= {"recall", "remember", "revise", "get_memory"}

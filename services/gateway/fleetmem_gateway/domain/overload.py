@@ -13,15 +13,17 @@ AT_REST = 96
 """The limit to begin with, and the one that it returns to after an overload."""
 _RISE, _FALL = 0.1, 0.5
 """For each call. They balance when one call in six is slower than the target."""
+_PAUSE_STEP, _LONGEST_PAUSE = 0.005, 5
+"""A refusal lengthens `retry_after` by a step, and a finished call shortens it: retries then cost little time."""
 _INTERACTIVE_SECONDS = 30
 
 
 class Overloaded(FleetmemError):
-    def __init__(self) -> None:
+    def __init__(self, retry_after: int) -> None:
         super().__init__(
             "unavailable",
             "Too many calls are in flight to answer in time (FLEETMEM_TARGET_CALL_SECONDS).",
-            retry_after=1,
+            retry_after,
         )
 
 
@@ -36,12 +38,14 @@ class AdaptiveLimit:
     def __init__(self, target_seconds: float) -> None:
         self.limit: float = AT_REST
         self._running = 0
+        self._pause = 1.0
         self._by_holder: Counter[Hashable] = Counter()
         self._target_seconds = target_seconds
 
     def enter(self, holder: Hashable) -> None:
         if self._running + 1 > self.limit and not self._is_crowded_out(holder):
-            raise Overloaded
+            self._pause = min(self._pause + _PAUSE_STEP, _LONGEST_PAUSE)
+            raise Overloaded(round(self._pause))
         self._running += 1
         self._by_holder[holder] += 1
 
@@ -51,6 +55,7 @@ class AdaptiveLimit:
         # A limit that is far from reached has not been shown to be too low.
         elif self.limit < max(AT_REST, 1.5 * self._running):
             self.limit += _RISE
+        self._pause = max(self._pause - _PAUSE_STEP, 1)
         self._running -= 1
         self._by_holder[holder] -= 1
         if not self._by_holder[holder]:
