@@ -3,11 +3,12 @@
 import asyncio
 from contextlib import AsyncExitStack
 
-import nats
 import pytest
 
 from fleetmem_bus import topology
+from fleetmem_bus.connection import MAX_PAYLOAD, connect
 from fleetmem_bus.intake import Intake
+from fleetmem_bus.settings import BusSettings
 from fleetmem_bus.subject_consumer import SubjectConsumer
 from fleetmem_contracts import subjects
 from fleetmem_telemetry.tracing import Tracing
@@ -21,7 +22,7 @@ class Bus:
         self.url, self.stack, self.handled = url, stack, asyncio.Queue()
 
     async def connect(self):
-        return await self.stack.enter_async_context(await nats.connect(self.url))
+        return await self.stack.enter_async_context(connect(BusSettings(nats_url=self.url, nats_password="unused")))
 
     async def replica(self, name, **options):
         intake = Intake(await self.connect())
@@ -52,8 +53,11 @@ class Bus:
 @pytest.fixture
 async def bus(tmp_path):
     port = free_port()
+    (config := tmp_path / "nats.conf").write_text(f"max_payload: {MAX_PAYLOAD}")
     command = [
         nats_program().path,
+        "--config",
+        config,
         "--jetstream",
         "--store_dir",
         tmp_path,
