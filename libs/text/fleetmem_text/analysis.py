@@ -99,7 +99,7 @@ def _terms(text: str) -> list[_Term]:
 
 
 def _runs(text: str) -> Iterator[tuple[int, tuple[_Term, ...]]]:
-    for match in _RUN.finditer(text):
+    for match in _RUN.finditer(text, concurrent=False):
         run = match[0]
         if match[1]:
             yield match.start(), _unspaced(run)

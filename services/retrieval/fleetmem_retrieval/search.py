@@ -20,6 +20,7 @@ from fleetmem_retrieval.domain.filters import index_filter
 from fleetmem_retrieval.domain.fusion import SIGNALS, Ranking
 from fleetmem_retrieval.gate import Gate, Judged
 from fleetmem_retrieval.index_reader import Reading, StageFailed, staged
+from fleetmem_runtime.hooks import current_hook_session
 from fleetmem_store.usefulness import usefulness_of
 from fleetmem_text import names
 from fleetmem_text.analysis import query_terms
@@ -190,9 +191,11 @@ class Search:
             admitted = await self._admit(nominees)
             relied_on = ranking.lenders_to(admitted)
             lenders = await self._lenders(relied_on)
-            await self._release([*admitted.values(), *lenders.values()])
-            released = {each.nominee for each in self._found(lenders) if each.view.content}
-            if not (refused := relied_on - released):
+            # Only a hook keeps back what the gate has admitted, and a lender's text goes nowhere else.
+            hooked = lenders if current_hook_session() else {}
+            await self._release([*admitted.values(), *hooked.values()])
+            blocked = hooked.keys() - {each.nominee for each in self._found(hooked) if each.view.content}
+            if not (refused := (relied_on - lenders.keys()) | blocked):
                 return self._found(admitted), ranking, len(admitted)
             others = [each for each in ranking.evidence.lenders if each.id not in refused]
             ranking = Ranking(replace(ranking.evidence, lenders=others), self._using)
