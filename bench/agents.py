@@ -20,6 +20,7 @@ class Refused(Exception):
     def __init__(self, problem: Json) -> None:
         super().__init__(f"{problem['code']}: {problem.get('detail')}")
         self.code = problem["code"]
+        self.retry_after: float = problem.get("retry_after") or 1
 
 
 @dataclass(frozen=True)

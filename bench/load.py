@@ -20,7 +20,6 @@ from bench.turns import by_turns
 READS_TO_A_WRITE = 4
 _AGENTS = 16
 _WARM_UP_SECONDS = 0.5
-_PAUSE_SECONDS = 1
 _DEGRADED = "degraded answers"
 
 
@@ -56,7 +55,7 @@ class _Crowd:
         return crowd
 
     async def work(self, callers: int, rounds: Sequence[float]) -> list[_Tally]:
-        """Callers share the agents' keys, and pause only after a refusal."""
+        """Callers share the agents' keys, and pause only for as long as a refusal tells them to."""
         tally, start, cpu = _Tally(), time.perf_counter(), time.process_time()
         keys = enumerate(islice(cycle(self.agents), callers))
         await asyncio.gather(*(self._call(*each, tally, start + sum(rounds)) for each in keys))
@@ -75,7 +74,7 @@ class _Crowd:
             except Refused as refusal:
                 tally.refused.append((time.perf_counter() - began) * 1000)
                 tally.outcomes[f"refused as {refusal.code}"] += 1
-                await asyncio.sleep(min(_PAUSE_SECONDS, end - time.perf_counter()))
+                await asyncio.sleep(min(refusal.retry_after, end - time.perf_counter()))
             else:
                 tally.served.append((time.perf_counter() - began) * 1000)
                 tally.outcomes[_DEGRADED] += bool(result.get("degraded"))
