@@ -22,7 +22,9 @@ class Bus:
         self.url, self.stack, self.handled = url, stack, asyncio.Queue()
 
     async def connect(self):
-        return await self.stack.enter_async_context(connect(BusSettings(nats_url=self.url, nats_password="unused")))
+        return await self.stack.enter_async_context(
+            connect(BusSettings(nats_url=self.url, nats_password="unused"))
+        )
 
     async def replica(self, name, **options):
         intake = Intake(await self.connect())

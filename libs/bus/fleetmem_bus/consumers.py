@@ -6,14 +6,14 @@ import logging
 import time
 from collections.abc import Awaitable, Callable, Sequence
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+from functools import partial
 
 import nats.errors
 from nats.aio.msg import Msg
-from nats.js import JetStreamContext
 from opentelemetry.trace import SpanKind
 
-from fleetmem_bus.connection import cancellable
+from fleetmem_bus.pace import Pace
 from fleetmem_bus.streams import NO_CONSUMER, Record, Stream
 from fleetmem_contracts.backoff import pauses
 from fleetmem_contracts.errors import FleetmemError
@@ -24,6 +24,12 @@ logger = logging.getLogger(__name__)
 
 _ACK_WAIT_SECONDS = 3
 """How soon a dead replica's messages go to another. A live one keeps its own by saying so."""
+_PULL_SECONDS = 2
+_SILENCE_SECONDS = 1
+_NO_MORE = ("404", "408")
+
+_Pull = Callable[[dict[str, int]], Awaitable[list[Msg]]]
+
 BATCHES = Timer("batches", "A consumer's attempts at a batch.", "stream", "consumer")
 LAG = Gauge(
     "consumer_lag_seconds", "The age of the oldest message in a consumer's hands.", "stream", "consumer"
@@ -45,8 +51,7 @@ class Consumer:
     handle: Callable[[Sequence[Delivery]], Awaitable[None]]
     """Gets a batch in stream order. Replicas and redeliveries can put batches out of order."""
     batch: int = 128
-    linger: float = 0
-    """Seconds to let a batch fill."""
+    pace: Pace = field(default_factory=Pace)
     subject: str | None = None
 
     async def run(self, tracing: Tracing) -> None:
@@ -54,18 +59,14 @@ class Consumer:
         while True:
             try:
                 await self._create()
-                subscription = await self.stream.client.jetstream().pull_subscribe_bind(
-                    self.name, self.stream.name
-                )
+                client, arrived = self.stream.client, asyncio.Queue[Msg]()
+                inbox = await client.subscribe(client.new_inbox(), cb=arrived.put)
                 try:
                     while True:
-                        messages = await self._fetch(subscription)
-                        self._measure(messages)
-                        if messages:
-                            await self._deliver(tracing, messages)
+                        await self._take(tracing, partial(self._pull, inbox.subject, arrived))
                 finally:
                     self._measure([])
-                    await subscription.unsubscribe()
+                    await inbox.unsubscribe()
             except (nats.errors.Error, FleetmemError) as error:
                 logger.warning(
                     "A consumer lost its stream", extra={"consumer": self.name, "cause": str(error)}
@@ -89,20 +90,33 @@ class Consumer:
         request = json.dumps({"stream_name": self.stream.name, "config": config}).encode()
         await self.stream.request(f"$JS.API.CONSUMER.DURABLE.CREATE.{self.stream.name}.{self.name}", request)
 
-    async def _fetch(self, subscription: JetStreamContext.PullSubscription) -> list[Msg]:
-        """Waits for one message, then takes what else is there: a plain fetch would wait for a full batch."""
-        messages: list[Msg] = []
-        with suppress(TimeoutError), cancellable():
-            messages += await subscription.fetch(1, timeout=2)
-            waiting = messages[0].metadata.num_pending
-            if self.linger and waiting < self.batch:
-                await asyncio.sleep(self.linger)
-                waiting = self.batch
+    async def _take(self, tracing: Tracing, pull: _Pull) -> None:
+        """Waits for one message, then takes what else is there: a plain pull would wait for a full batch."""
+        messages = await pull({"batch": 1, "expires": _PULL_SECONDS * 10**9})
+        if not messages:
+            self._measure([])
+            return
+        with self.pace.holding_batch():
+            first = messages[0].metadata
+            has_lingered = first.num_pending < self.batch and await self.pace.linger()
             # Redeliveries are not counted as pending, and come in runs.
-            if messages[0].metadata.num_delivered > 1:
-                waiting = self.batch
-            if more := min(waiting, self.batch - 1):
-                messages += await subscription.fetch(more, timeout=0.05)
+            if self.batch > 1 and (first.num_pending or has_lingered or first.num_delivered > 1):
+                messages += await pull({"batch": self.batch - 1, "no_wait": True})
+            self._measure(messages)
+            await self._deliver(tracing, messages)
+
+    async def _pull(self, inbox: str, arrived: asyncio.Queue[Msg], request: dict[str, int]) -> list[Msg]:
+        subject = f"$JS.API.CONSUMER.MSG.NEXT.{self.stream.name}.{self.name}"
+        await self.stream.client.publish(subject, json.dumps(request).encode(), inbox)
+        messages: list[Msg] = []
+        # A server that restarts forgets the pull, and says nothing.
+        with suppress(TimeoutError):
+            async with asyncio.timeout(request.get("expires", 0) / 10**9 + _SILENCE_SECONDS):
+                while len(messages) < request["batch"] and (message := await arrived.get()).reply:
+                    messages.append(message)
+                # Only a status has nowhere to reply to.
+                if not message.reply and (message.headers or {}).get("Status") not in _NO_MORE:
+                    raise self.stream.unavailable((message.headers or {}).get("Description", "no consumer"))
         return messages
 
     async def _deliver(self, tracing: Tracing, messages: list[Msg]) -> None:

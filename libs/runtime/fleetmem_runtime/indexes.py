@@ -1,8 +1,8 @@
 """The two indexes and the embedder, as indexing and retrieval share them."""
 
-from collections.abc import AsyncIterator
+from collections.abc import AsyncIterator, Mapping
 from contextlib import AsyncExitStack, asynccontextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any
 
 from fleetmem_contracts.errors import FleetmemError
@@ -14,8 +14,8 @@ from fleetmem_index.stores import lexical_store, vector_store
 from fleetmem_index.vocabulary import Vocabulary
 from fleetmem_runtime.runtime import Runtime
 from fleetmem_runtime.settings import load
-from fleetmem_store.generations import Generation, Generations, generations_of, record_generations
-from fleetmem_store.port import Records
+from fleetmem_store.generations import ARMS, Generation, Generations, generations_of, record_generations
+from fleetmem_store.port import Pace, Records
 from fleetmem_text.analysis import ANALYSER_VERSION
 from fleetmem_text.embedding import Embedder, EmbedderUnavailable, open_embedder
 from fleetmem_text.settings import EmbeddingSettings
@@ -28,6 +28,8 @@ class Indexes:
     embedder: Embedder
     vocabulary: Vocabulary
     state: Records
+    paces: Mapping[Arm, Pace] = field(default_factory=lambda: {arm: Pace() for arm in ARMS})
+    """Of the consumers that feed them, where those are in this process."""
 
     def store(self, arm: Arm) -> Store[Any]:
         return self.lexical if arm == "keyword" else self.vector

@@ -9,7 +9,7 @@ from itertools import islice
 from typing import Literal, NoReturn
 
 from fleetmem_contracts.errors import FleetmemError
-from fleetmem_store.port import Delivery, Full, Handle, Record, WrongSequence
+from fleetmem_store.port import Delivery, Full, Handle, Pace, Record, WrongSequence
 from fleetmem_telemetry.tracing import Tracing
 
 Step = Literal["read", "write", "acknowledge", "deliver"]
@@ -104,12 +104,12 @@ class InMemoryRecords:
         tracing: Tracing,
         *,
         batch: int,
-        linger: float = 0,
+        pace: Pace | None = None,
         pattern: str | None = None,
     ) -> None:
         while True:
             await self._grown_past(after := self._handled.get(name, 0))
-            await asyncio.sleep(linger)
+            await (pace.linger() if pace else asyncio.sleep(0))
             head = self._head
             found = list(islice(self._range(pattern or ">", after, head), batch))
             with suppress(FleetmemError):

@@ -13,7 +13,7 @@ from fleetmem_bus.consumers import Consumer
 from fleetmem_bus.scan import scan, scan_backwards
 from fleetmem_bus.streams import NO_CONSUMER, Record, Stream
 from fleetmem_contracts.errors import FleetmemError
-from fleetmem_store.port import Handle
+from fleetmem_store.port import Handle, Pace
 from fleetmem_telemetry.tracing import Tracing
 
 _HEARTBEAT_SECONDS = 2
@@ -75,10 +75,10 @@ class JetStreamRecords(Stream):
         tracing: Tracing,
         *,
         batch: int,
-        linger: float = 0,
+        pace: Pace | None = None,
         pattern: str | None = None,
     ) -> None:
-        await Consumer(self, name, handle, batch, linger, pattern).run(tracing)
+        await Consumer(self, name, handle, batch, pace or Pace(), pattern).run(tracing)
 
     async def delete_consumer(self, name: str) -> None:
         await self.request(f"$JS.API.CONSUMER.DELETE.{self.name}.{name}", b"", NO_CONSUMER)

@@ -7,6 +7,7 @@ from collections.abc import AsyncGenerator, Awaitable, Callable, Sequence
 from typing import NoReturn, Protocol
 
 from fleetmem_bus.consumers import Delivery as Delivery
+from fleetmem_bus.pace import Pace as Pace
 from fleetmem_bus.streams import Full as Full
 from fleetmem_bus.streams import Record as Record
 from fleetmem_bus.streams import WrongSequence as WrongSequence
@@ -68,12 +69,12 @@ class Records(Protocol):
         tracing: Tracing,
         *,
         batch: int,
-        linger: float = 0,
+        pace: Pace | None = None,
         pattern: str | None = None,
     ) -> None:
         """Until cancelled, hands each message to `handle` at least once, resuming where `name` left off.
 
-        A batch that fails is tried again. `linger`: seconds to let a batch fill.
+        A batch that fails is tried again.
         """
 
     async def handled(self, consumer: str) -> int:

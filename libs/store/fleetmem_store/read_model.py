@@ -122,13 +122,17 @@ class ReadModel:
             _FALLBACKS.add()
         return self.position >= barrier
 
+    def keep_new(self, aggregate: str) -> None:
+        self._aggregates.add(aggregate)
+        self._wanted.set()
+
     def held(self, subject: str) -> Entry | None:
         entry: Entry | None = self._cache.get(subject)
         return entry
 
     async def entry(self, subject: str, barrier: int) -> Entry:
         """Reads it from the leader, which is known to have reached `barrier`."""
-        self._aggregates.add(subject.split(".", 3)[2])
+        self.keep_new(subject.split(".", 3)[2])
         entry = Entry(await self._records.last(subject))
         # It is kept only if the follower has not passed a later event meanwhile.
         if self.last_write(subject, max(barrier, entry.record.seq if entry.record else 0)) == 0:

@@ -5,6 +5,7 @@ from typing import Self
 from nats.aio.client import Client
 
 from fleetmem_contracts import subjects
+from fleetmem_contracts.events.envelope import State
 from fleetmem_contracts.hashing import Hasher
 from fleetmem_store.clock import Clock, system_clock
 from fleetmem_store.dead_letters import DeadLetters
@@ -36,6 +37,10 @@ class Store:
     def log_for(self, tenant: str, barrier: int | None = None) -> Log:
         """`barrier`: one that was taken for this same request, or the sequence of the event being handled."""
         return Log(tenant, self.all_tenants, self._model, self._hasher, self.now, barrier)
+
+    def keep_new(self, kind: type[State]) -> None:
+        """Has the read model keep new events of an aggregate from now on, and not only from its first read."""
+        self._model.keep_new(kind.aggregate)
 
     async def run(self) -> None:
         """Keeps the read model current, until cancelled. Without it, every read goes to the leader."""

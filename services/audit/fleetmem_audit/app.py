@@ -14,7 +14,7 @@ from fleetmem_audit.domain import entries
 from fleetmem_audit.handlers import Auditor
 from fleetmem_audit.notary import Notary
 from fleetmem_audit.receipts import get_erasure
-from fleetmem_audit.recording import record
+from fleetmem_audit.recording import Recording
 from fleetmem_audit.settings import AuditSettings
 from fleetmem_bus.streams import Stream
 from fleetmem_contracts import subjects
@@ -23,6 +23,7 @@ from fleetmem_runtime.operations import Handler, serving
 from fleetmem_runtime.runtime import Runtime, in_background
 from fleetmem_runtime.settings import load
 from fleetmem_store.jetstream import JetStreamRecords
+from fleetmem_store.port import Pace
 
 logger = logging.getLogger(__name__)
 
@@ -33,15 +34,17 @@ _LAST_CHECKPOINT_SECONDS = 5
 async def serve(runtime: Runtime) -> AsyncIterator[None]:
     settings = load(AuditSettings)
     notary = _notary(runtime, settings)
-    log, access = runtime.store.all_tenants, JetStreamRecords(runtime.client, subjects.ACCESS)
+    # An erasure waits for LOG to be chained. Only the audit's own reads wait for ACCESS, and they hurry it.
+    log = Recording(runtime.store.all_tenants, Pace(0.2))
+    access = Recording(JetStreamRecords(runtime.client, subjects.ACCESS), Pace(1))
     chains = Chains(Stream(runtime.client, subjects.AUDIT))
     # A crash leaves records that no checkpoint covers.
     chains.unsigned.update(await chains.tenants())
     receipts = Handler(GET_ERASURE, partial(get_erasure, runtime.store, notary))
     async with (
         in_background(
-            record(log, lambda *message: [entries.of_event(*message)], chains, runtime.tracing),
-            record(access, entries.of_calls, chains, runtime.tracing),
+            log.run(lambda *message: [entries.of_event(*message)], chains, runtime.tracing),
+            access.run(entries.of_calls, chains, runtime.tracing),
             notary.run(chains, settings.audit_checkpoint_seconds),
         ),
         serving(runtime, [*Auditor(chains, notary, log, access).handlers(), receipts]),

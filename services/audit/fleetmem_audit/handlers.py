@@ -8,11 +8,10 @@ from fleetmem_audit.chains import Chain, Chains
 from fleetmem_audit.domain.filters import Filter
 from fleetmem_audit.notary import Notary
 from fleetmem_audit.paging import read_page, read_page_backwards
-from fleetmem_audit.recording import catch_up
+from fleetmem_audit.recording import Recording
 from fleetmem_audit.verification import verify
 from fleetmem_contracts.operations import audit
 from fleetmem_runtime.operations import Handler, Request
-from fleetmem_store.port import Records
 
 _OfTenantT = TypeVar("_OfTenantT", bound=audit.OfTenant)
 
@@ -21,8 +20,8 @@ _OfTenantT = TypeVar("_OfTenantT", bound=audit.OfTenant)
 class Auditor:
     chains: Chains
     notary: Notary
-    log: Records
-    access: Records
+    log: Recording
+    access: Recording
     _verifying: asyncio.Semaphore = field(default_factory=lambda: asyncio.Semaphore(2))
     """Verifications take turns, since they share a process with writes."""
 
@@ -37,7 +36,7 @@ class Auditor:
     async def _verify(self, request: Request[audit.OfTenant]) -> audit.Verification:
         chain, settled = await self._settled(request)
         async with self._verifying:
-            return await verify(chain, self.notary, self.log, settled)
+            return await verify(chain, self.notary, self.log.stream, settled)
 
     async def _query(self, request: Request[audit.QueryAudit]) -> audit.AuditPage:
         chain, _ = await self._settled(request)
@@ -62,5 +61,5 @@ class Auditor:
         # Later pages do not wait: each page is itself a call, so a reader would chase its own records.
         if isinstance(arguments, audit.ExportAudit) and arguments.cursor:
             return self.chains.of(tenant), 0
-        settled, _ = await asyncio.gather(catch_up(self.log), catch_up(self.access))
+        settled, _ = await asyncio.gather(self.log.catch_up(), self.access.catch_up())
         return self.chains.of(tenant), settled

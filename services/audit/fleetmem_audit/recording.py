@@ -2,41 +2,49 @@
 
 import asyncio
 from collections.abc import Callable, Sequence
+from dataclasses import dataclass
 from datetime import UTC, datetime
 
 from fleetmem_audit.chains import Chains
 from fleetmem_audit.domain.entries import Entry
+from fleetmem_contracts.backoff import pauses
 from fleetmem_contracts.errors import FleetmemError
-from fleetmem_store.port import Delivery, Records, has_handled
+from fleetmem_store.port import Delivery, Pace, Records, has_handled
 from fleetmem_telemetry.tracing import Tracing
 
 _NAME = "audit"
 _CATCH_UP_SECONDS = 10
 
 
-async def record(
-    stream: Records,
-    entries_of: Callable[[int, str, bytes, datetime], list[Entry]],
-    chains: Chains,
-    tracing: Tracing,
-) -> None:
-    async def chain(batch: Sequence[Delivery]) -> None:
-        now = datetime.now(UTC)
-        await chains.extend(
-            [entry for each in batch for entry in entries_of(each.seq, each.subject, each.data, now)]
-        )
+@dataclass(frozen=True)
+class Recording:
+    """Of one stream."""
 
-    await stream.consume(_NAME, chain, tracing, batch=256, linger=0.1)
+    stream: Records
+    pace: Pace
 
-
-async def catch_up(stream: Records) -> int:
-    """Waits until all that the stream holds now is chained, and returns that sequence."""
-    head, clock = await stream.head(), asyncio.get_running_loop().time
-    deadline = clock() + _CATCH_UP_SECONDS
-    while not await has_handled(stream, _NAME, head):
-        if clock() > deadline:
-            raise FleetmemError(
-                "unavailable", f"The audit is still catching up with {stream.name}.", retry_after=5
+    async def run(
+        self, entries_of: Callable[[int, str, bytes, datetime], list[Entry]], chains: Chains, tracing: Tracing
+    ) -> None:
+        async def chain(batch: Sequence[Delivery]) -> None:
+            now = datetime.now(UTC)
+            await chains.extend(
+                [entry for each in batch for entry in entries_of(each.seq, each.subject, each.data, now)]
             )
-        await asyncio.sleep(0.05)
-    return head
+
+        await self.stream.consume(_NAME, chain, tracing, batch=256, pace=self.pace)
+
+    async def catch_up(self) -> int:
+        """Waits until all that the stream holds now is chained, and returns that sequence."""
+        head, clock = await self.stream.head(), asyncio.get_running_loop().time
+        deadline, waits = clock() + _CATCH_UP_SECONDS, pauses(0.005, 0.05)
+        with self.pace.hurried():
+            while not await has_handled(self.stream, _NAME, head):
+                if clock() > deadline:
+                    raise FleetmemError(
+                        "unavailable",
+                        f"The audit is still catching up with {self.stream.name}.",
+                        retry_after=5,
+                    )
+                await asyncio.sleep(next(waits))
+        return head

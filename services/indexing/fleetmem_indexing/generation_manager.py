@@ -124,7 +124,11 @@ class GenerationManager:
         runtime = self._runtime
         projection = Projection(self._indexes, runtime.store, generation)
         await runtime.store.all_tenants.consume(
-            generation.consumer, projection.apply, runtime.tracing, batch=_BATCH[self._arm]
+            generation.consumer,
+            projection.apply,
+            runtime.tracing,
+            batch=_BATCH[self._arm],
+            pace=self._indexes.paces[self._arm],
         )
 
 

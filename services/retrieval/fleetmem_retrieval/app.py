@@ -4,6 +4,7 @@ from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 
 from fleetmem_bus import rpc
+from fleetmem_contracts.events.memories import Memory
 from fleetmem_retrieval import handlers
 from fleetmem_retrieval.comparisons import Comparisons
 from fleetmem_retrieval.context import Context
@@ -18,6 +19,7 @@ from fleetmem_runtime.settings import load
 @asynccontextmanager
 async def serve(runtime: Runtime) -> AsyncIterator[None]:
     settings, indexes, log = load(RetrievalSettings), await shared_indexes(runtime), runtime.store.all_tenants
+    runtime.store.keep_new(Memory)
     context = Context(
         runtime,
         settings,

@@ -25,6 +25,7 @@ _FAR_BEHIND: dict[Arm, int] = {"keyword": 20_000, "vector": 1_000}
 """Events. An index so far behind will not catch up while a caller waits."""
 _REFRESH_SECONDS = 1
 _LONGEST_PAUSE = 0.02
+_LINGER_SECONDS = 0.1
 
 
 class StageFailed(Exception):
@@ -82,6 +83,9 @@ class IndexReader(Generic[T]):
         self._arm = arm
         self._settings = settings
         self._serving: _Serving | None = None
+        # Where this process also indexes, it need not be quick about it until a read waits.
+        self._pace = indexes.paces[arm]
+        self._pace.linger_seconds = _LINGER_SECONDS
 
     async def run(self) -> None:
         """Follows rebuilds, and keeps the watermark near the log's end, where looking past it is cheap."""
@@ -157,7 +161,8 @@ class IndexReader(Generic[T]):
             needed := await log.written_since(serving.watermark, patterns)
         ):
             while serving.watermark < needed:
-                await self._look(serving)
+                with self._pace.hurried():
+                    await self._look(serving)
                 behind = needed - serving.watermark
                 is_hopeless = behind > _FAR_BEHIND[self._arm] or serving is not self._serving
                 if behind > 0 and (is_hopeless or clock() > deadline):
@@ -173,6 +178,8 @@ class IndexReader(Generic[T]):
             serving.pause = 0 if serving.watermark > before else min(serving.pause + 0.001, _LONGEST_PAUSE)
             if serving.pause == _LONGEST_PAUSE:
                 await self._find()
+            if serving.pause and await self._pace.batch_finished(_LINGER_SECONDS):
+                serving.pause = 0
             await asyncio.sleep(serving.pause)
 
         if serving.looking is None or serving.looking.done():
