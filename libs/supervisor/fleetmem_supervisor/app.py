@@ -25,8 +25,11 @@ from fleetmem_supervisor.nats_server import NatsServer
 
 FRONT = ("redaction", "ingest", "audit", "gateway", "delivery")
 """They stop in reverse, so delivery ends the long polls before the gateway waits for them."""
-BACK = ("indexing", "retrieval", "extraction")
-"""They share the embedded indexes, whose work would stall requests if the gateway shared their process."""
+BACK = ("redaction", "indexing", "retrieval", "extraction")
+"""They share the embedded indexes, whose work would stall requests if the gateway shared their process.
+
+Redaction runs in both, so that screening a query takes no trip.
+"""
 _METRICS_PORT = "FLEETMEM_METRICS_PORT"
 # -P: a file in the current folder must not stand in for a module.
 _PYTHON = (sys.executable, "-P", "-m")

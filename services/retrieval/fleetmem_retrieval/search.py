@@ -112,7 +112,7 @@ class Search:
     async def _while_embedding(self, depth: int) -> Arms:
         """The best keyword matches are nearly always wanted, so the gate loads them in this spare time."""
         arms = await self._by_keyword(depth)
-        likely = arms.get("keyword", [])[: self._given.limit * 2 // 3]
+        likely = arms.get("keyword", [])[: self._given.limit * 3 // 2]
         await self._gate.judge_all([match.id for match in likely])
         return arms
 
