@@ -10,7 +10,7 @@ from bench.agents import Agent, Json, Operator
 from bench.conversations import Turn
 from bench.figures import timed
 from bench.mem0_process import DENSE, HYBRID, Mem0, mem0_forms
-from bench.quality import Chat, endless_memories, memory_of
+from bench.quality import Chat, endless_memories
 from bench.run import OURS, Run
 from bench.turns import Contender, by_turns, timing
 from fleetmem_text.embedding import Embedder, open_embedder
@@ -57,7 +57,10 @@ async def remember(run: Run) -> None:
         agent = await operator.agent()
 
         async def write(turn: Turn) -> None:
-            seen.append((await agent.call("remember", **memory_of(turn), **arguments))["similar"] is not None)
+            # As a note, since a turn never looks for near matches.
+            seen.append(
+                (await agent.call("remember", content=turn.content, **arguments))["similar"] is not None
+            )
 
         return timing(write, operator.indexed)
 

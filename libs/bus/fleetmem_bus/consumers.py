@@ -4,6 +4,7 @@ import asyncio
 import json
 import logging
 import time
+from collections import deque
 from collections.abc import Awaitable, Callable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
@@ -53,6 +54,8 @@ class Consumer:
     batch: int = 128
     pace: Pace = field(default_factory=Pace)
     subject: str | None = None
+    at_once: int = 1
+    """Batches in hand while there is a backlog of full ones."""
 
     async def run(self, tracing: Tracing) -> None:
         """Until cancelled. A batch that fails is retried in place, so nothing is skipped."""
@@ -62,8 +65,7 @@ class Consumer:
                 client, arrived = self.stream.client, asyncio.Queue[Msg]()
                 inbox = await client.subscribe(client.new_inbox(), cb=arrived.put)
                 try:
-                    while True:
-                        await self._take(tracing, partial(self._pull, inbox.subject, arrived))
+                    await self._work(tracing, partial(self._pull, inbox.subject, arrived))
                 finally:
                     self._measure([])
                     await inbox.unsubscribe()
@@ -90,20 +92,34 @@ class Consumer:
         request = json.dumps({"stream_name": self.stream.name, "config": config}).encode()
         await self.stream.request(f"$JS.API.CONSUMER.DURABLE.CREATE.{self.stream.name}.{self.name}", request)
 
-    async def _take(self, tracing: Tracing, pull: _Pull) -> None:
-        """Waits for one message, then takes what else is there: a plain pull would wait for a full batch."""
-        messages = await pull({"batch": 1, "expires": _PULL_SECONDS * 10**9})
-        if not messages:
-            self._measure([])
-            return
-        with self.pace.holding_batch():
-            first = messages[0].metadata
-            has_lingered = first.num_pending < self.batch and await self.pace.linger()
-            # Redeliveries are not counted as pending, and come in runs.
-            if self.batch > 1 and (first.num_pending or has_lingered or first.num_delivered > 1):
-                messages += await pull({"batch": self.batch - 1, "no_wait": True})
-            self._measure(messages)
-            await self._deliver(tracing, messages)
+    async def _work(self, tracing: Tracing, pull: _Pull) -> None:
+        in_hand: deque[asyncio.Task[None]] = deque()
+        try:
+            while True:
+                # One message, and then what else is there: a plain pull would wait for a full batch.
+                if not (messages := await pull({"batch": 1, "expires": _PULL_SECONDS * 10**9})):
+                    self._measure([])
+                    continue
+                with self.pace.holding_batch():
+                    messages += await self._rest_of_batch(messages[0], pull)
+                    self._measure(messages)
+                    in_hand.append(asyncio.create_task(self._deliver(tracing, messages)))
+                    has_backlog = len(messages) == self.batch and messages[-1].metadata.num_pending
+                    while len(in_hand) >= (self.at_once if has_backlog else 1):
+                        await in_hand[0]
+                        in_hand.popleft()
+        finally:
+            for task in in_hand:
+                task.cancel()
+            await asyncio.gather(*in_hand, return_exceptions=True)
+
+    async def _rest_of_batch(self, first: Msg, pull: _Pull) -> list[Msg]:
+        metadata = first.metadata
+        has_lingered = metadata.num_pending < self.batch and await self.pace.linger()
+        # Redeliveries are not counted as pending, and come in runs.
+        if self.batch > 1 and (metadata.num_pending or has_lingered or metadata.num_delivered > 1):
+            return await pull({"batch": self.batch - 1, "no_wait": True})
+        return []
 
     async def _pull(self, inbox: str, arrived: asyncio.Queue[Msg], request: dict[str, int]) -> list[Msg]:
         subject = f"$JS.API.CONSUMER.MSG.NEXT.{self.stream.name}.{self.name}"
@@ -132,6 +148,7 @@ class Consumer:
                 await asyncio.sleep(pause)
         finally:
             holding.cancel()
+        self.pace.note_handled([delivery.seq for delivery in batch])
         for message in messages:
             await message.ack()
 

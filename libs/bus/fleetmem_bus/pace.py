@@ -1,16 +1,20 @@
-"""Lets a consumer's batches fill, which makes each message cheaper, unless someone in its process waits for it."""
+"""What a consumer shares with those in its process who wait for it."""
 
 import asyncio
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
 
 
 class Pace:
+    """Lets batches fill, which makes each message cheaper, unless someone waits. Tells them how far it has come."""
+
     def __init__(self, linger_seconds: float = 0) -> None:
         self.linger_seconds = linger_seconds
+        self.handled = 0
+        """All up to this sequence is handled. Whoever learns more from the server raises it."""
         self._waiting = 0
         self._hurry = asyncio.Event()
-        self._finished: asyncio.Future[None] | None = None
+        self._in_hand: set[asyncio.Future[None]] = set()
 
     @contextmanager
     def hurried(self) -> Iterator[None]:
@@ -24,18 +28,12 @@ class Pace:
             if not self._waiting:
                 self._hurry.clear()
 
-    async def batch_finished(self, seconds: float) -> bool:
-        """Waits so long for the batch in hand to be acknowledged. False if there is none, or it takes longer."""
-        return self._finished is not None and bool((await asyncio.wait([self._finished], timeout=seconds))[0])
-
-    @contextmanager
-    def holding_batch(self) -> Iterator[None]:
-        self._finished = finished = asyncio.get_running_loop().create_future()
-        try:
-            yield
-        finally:
-            self._finished = None
-            finished.set_result(None)
+    async def advances(self, seconds: float) -> bool:
+        """Waits so long for a batch that is in hand, and returns whether `handled` rose."""
+        before = self.handled
+        if self._in_hand:
+            await asyncio.wait(self._in_hand, timeout=seconds, return_when=asyncio.FIRST_COMPLETED)
+        return self.handled > before
 
     async def linger(self) -> bool:
         """Returns whether it waited."""
@@ -45,3 +43,17 @@ class Pace:
             async with asyncio.timeout(self.linger_seconds):
                 await self._hurry.wait()
         return True
+
+    @contextmanager
+    def holding_batch(self) -> Iterator[None]:
+        self._in_hand.add(finished := asyncio.get_running_loop().create_future())
+        try:
+            yield
+        finally:
+            self._in_hand.remove(finished)
+            finished.set_result(None)
+
+    def note_handled(self, sequences: Sequence[int]) -> None:
+        """In order. Only an unbroken run counts, since another replica may hold what lies between."""
+        for seq in sequences:
+            self.handled += seq == self.handled + 1

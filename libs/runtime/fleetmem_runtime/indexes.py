@@ -1,6 +1,7 @@
 """The two indexes and the embedder, as indexing and retrieval share them."""
 
-from collections.abc import AsyncIterator, Mapping
+from collections import defaultdict
+from collections.abc import AsyncIterator
 from contextlib import AsyncExitStack, asynccontextmanager
 from dataclasses import dataclass, field
 from typing import Any
@@ -14,7 +15,7 @@ from fleetmem_index.stores import lexical_store, vector_store
 from fleetmem_index.vocabulary import Vocabulary
 from fleetmem_runtime.runtime import Runtime
 from fleetmem_runtime.settings import load
-from fleetmem_store.generations import ARMS, Generation, Generations, generations_of, record_generations
+from fleetmem_store.generations import Generation, Generations, generations_of, record_generations
 from fleetmem_store.port import Pace, Records
 from fleetmem_text.analysis import ANALYSER_VERSION
 from fleetmem_text.embedding import Embedder, EmbedderUnavailable, open_embedder
@@ -28,8 +29,8 @@ class Indexes:
     embedder: Embedder
     vocabulary: Vocabulary
     state: Records
-    paces: Mapping[Arm, Pace] = field(default_factory=lambda: {arm: Pace() for arm in ARMS})
-    """Of the consumers that feed them, where those are in this process."""
+    paces: defaultdict[str, Pace] = field(default_factory=lambda: defaultdict(Pace))
+    """By each generation's consumer, which may or may not run in this process."""
 
     def store(self, arm: Arm) -> Store[Any]:
         return self.lexical if arm == "keyword" else self.vector

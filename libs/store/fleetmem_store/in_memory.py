@@ -106,6 +106,7 @@ class InMemoryRecords:
         batch: int,
         pace: Pace | None = None,
         pattern: str | None = None,
+        at_once: int = 1,
     ) -> None:
         while True:
             await self._grown_past(after := self._handled.get(name, 0))

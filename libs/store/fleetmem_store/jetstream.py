@@ -77,8 +77,9 @@ class JetStreamRecords(Stream):
         batch: int,
         pace: Pace | None = None,
         pattern: str | None = None,
+        at_once: int = 1,
     ) -> None:
-        await Consumer(self, name, handle, batch, pace or Pace(), pattern).run(tracing)
+        await Consumer(self, name, handle, batch, pace or Pace(), pattern, at_once).run(tracing)
 
     async def delete_consumer(self, name: str) -> None:
         await self.request(f"$JS.API.CONSUMER.DELETE.{self.name}.{name}", b"", NO_CONSUMER)

@@ -71,10 +71,11 @@ class Records(Protocol):
         batch: int,
         pace: Pace | None = None,
         pattern: str | None = None,
+        at_once: int = 1,
     ) -> None:
         """Until cancelled, hands each message to `handle` at least once, resuming where `name` left off.
 
-        A batch that fails is tried again.
+        A batch that fails is tried again. With a backlog, up to `at_once` may be in hand, and end in any order.
         """
 
     async def handled(self, consumer: str) -> int:

@@ -128,7 +128,8 @@ class GenerationManager:
             projection.apply,
             runtime.tracing,
             batch=_BATCH[self._arm],
-            pace=self._indexes.paces[self._arm],
+            pace=self._indexes.paces[generation.consumer],
+            at_once=2,
         )
 
 

@@ -2,10 +2,11 @@
 
 import asyncio
 import logging
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from itertools import accumulate, pairwise
+from typing import TypeVar
 
 from fleetmem_contracts import subjects
 from fleetmem_contracts.events.memories import Memory
@@ -22,12 +23,23 @@ from fleetmem_text.embedding import EmbedderUnavailable
 
 logger = logging.getLogger(__name__)
 
+T = TypeVar("T")
+
+_INLINE_CHARACTERS = 2_000
+
 
 @dataclass(frozen=True, slots=True)
 class _Document:
     entry: Entry
     content: str
     is_new: bool
+
+
+async def _mapped(work: Callable[[_Document], T], documents: Sequence[_Document]) -> list[T]:
+    """A little text takes less time than going to a thread and back."""
+    results = map(work, documents)
+    is_short = sum(len(each.content) for each in documents) < _INLINE_CHARACTERS
+    return list(results) if is_short else await asyncio.to_thread(list, results)
 
 
 async def _states(memories: Memories, events: Sequence[Delivery]) -> tuple[dict[str, Loaded], set[str]]:
@@ -56,6 +68,8 @@ class Projection:
     indexes: Indexes
     store: Store
     generation: Generation
+    _embedding: asyncio.Lock = field(default_factory=asyncio.Lock)
+    """Batches take turns at the model, so that it works on one while the other is stored or read."""
 
     async def apply(self, batch: Sequence[Delivery]) -> None:
         documents, removals = await self._read(batch)
@@ -98,9 +112,7 @@ class Projection:
     async def _put_terms(self, index: LexicalIndex, documents: list[_Document]) -> None:
         hashed = self.indexes.vocabulary.terms
         await index.put(
-            await asyncio.to_thread(
-                lambda: [(each.entry, hashed(each.entry.space, terms(each.content))) for each in documents]
-            )
+            await _mapped(lambda each: (each.entry, hashed(each.entry.space, terms(each.content))), documents)
         )
 
     async def _put_vectors(self, index: VectorIndex, documents: list[_Document]) -> None:
@@ -110,12 +122,11 @@ class Projection:
         if not fresh:
             return
         embedder = self.indexes.embedder
-        chunks = await asyncio.to_thread(
-            lambda: [
-                [each.content[start:end] for start, end in embedder.chunks(each.content)] for each in fresh
-            ]
+        chunks = await _mapped(
+            lambda each: [each.content[start:end] for start, end in embedder.chunks(each.content)], fresh
         )
-        vectors = await embedder.embed_passages([chunk for each in chunks for chunk in each])
+        async with self._embedding:
+            vectors = await embedder.embed_passages([chunk for each in chunks for chunk in each])
         bounds = pairwise(accumulate(map(len, chunks), initial=0))
         await index.put(
             [(each.entry, vectors[start:end]) for each, (start, end) in zip(fresh, bounds, strict=True)]

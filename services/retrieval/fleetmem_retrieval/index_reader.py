@@ -14,7 +14,7 @@ from fleetmem_retrieval.settings import RetrievalSettings
 from fleetmem_runtime.indexes import Indexes
 from fleetmem_store.generations import Generation
 from fleetmem_store.log import Log
-from fleetmem_store.port import Records
+from fleetmem_store.port import Pace, Records
 from fleetmem_text.embedding import EmbedderUnavailable
 
 logger = logging.getLogger(__name__)
@@ -42,9 +42,13 @@ class StageFailed(Exception):
 @dataclass
 class _Serving:
     generation: Generation
-    watermark: int = 0
+    pace: Pace
     looking: asyncio.Task[None] | None = None
     pause: float = 0
+
+    @property
+    def watermark(self) -> int:
+        return self.pace.handled
 
 
 @dataclass(frozen=True)
@@ -83,9 +87,6 @@ class IndexReader(Generic[T]):
         self._arm = arm
         self._settings = settings
         self._serving: _Serving | None = None
-        # Where this process also indexes, it need not be quick about it until a read waits.
-        self._pace = indexes.paces[arm]
-        self._pace.linger_seconds = _LINGER_SECONDS
 
     async def run(self) -> None:
         """Follows rebuilds, and keeps the watermark near the log's end, where looking past it is cheap."""
@@ -147,11 +148,14 @@ class IndexReader(Generic[T]):
     async def _find(self) -> _Serving | None:
         generation = (await self._indexes.generations(self._arm))[0].serving
         if generation and (self._serving is None or self._serving.generation != generation):
-            self._serving = _Serving(generation)
+            self._serving = _Serving(generation, self._indexes.paces[generation.consumer])
+            # Where this process also indexes, it need not be quick about it until a read waits.
+            self._serving.pace.linger_seconds = _LINGER_SECONDS
         return self._serving
 
     async def _advance(self, serving: _Serving) -> None:
-        serving.watermark = max(await self._records.handled(serving.generation.consumer), serving.watermark)
+        handled = await self._records.handled(serving.generation.consumer)
+        serving.pace.handled = max(handled, serving.watermark)
 
     async def _catch_up(self, serving: _Serving, log: Log, patterns: list[str]) -> bool:
         clock = asyncio.get_running_loop().time
@@ -161,7 +165,7 @@ class IndexReader(Generic[T]):
             needed := await log.written_since(serving.watermark, patterns)
         ):
             while serving.watermark < needed:
-                with self._pace.hurried():
+                with serving.pace.hurried():
                     await self._look(serving)
                 behind = needed - serving.watermark
                 is_hopeless = behind > _FAR_BEHIND[self._arm] or serving is not self._serving
@@ -170,16 +174,16 @@ class IndexReader(Generic[T]):
         return True
 
     async def _look(self, serving: _Serving) -> None:
-        """However many reads wait, one asks for the watermark, and ever less often while it stands still."""
+        """However many reads wait, one looks: at this process's consumer, or else at the server, ever less often."""
 
         async def look() -> None:
+            if await serving.pace.advances(_LINGER_SECONDS):
+                return
             before = serving.watermark
             await self._advance(serving)
             serving.pause = 0 if serving.watermark > before else min(serving.pause + 0.001, _LONGEST_PAUSE)
             if serving.pause == _LONGEST_PAUSE:
                 await self._find()
-            if serving.pause and await self._pace.batch_finished(_LINGER_SECONDS):
-                serving.pause = 0
             await asyncio.sleep(serving.pause)
 
         if serving.looking is None or serving.looking.done():
