@@ -82,7 +82,7 @@ class _Crowd:
 
 async def agents(run: Run) -> None:
     title = f"{_AGENTS} agents"
-    tallies = await _measure(run, {title: _AGENTS})
+    tallies = await _measure(run, {title: _AGENTS}, [run.sizes.seconds] * run.sizes.rounds)
     rates = {side: _report(run.figures, f"{title}, {side}", tally) for side, tally in tallies[title].items()}
     run.figures.ratio(f"{title}, calls a second", rates, OURS, run.release, at_least=2.5)
     run.figures.at_most(f"{title}, {OURS}, refusals", len(tallies[title][OURS].refused), 0)
@@ -90,7 +90,8 @@ async def agents(run: Run) -> None:
 
 async def flood(run: Run) -> None:
     figures, title, usual = run.figures, f"{run.sizes.callers:,} callers", f"{_AGENTS} agents"
-    tallies = await _measure(run, {title: run.sizes.callers, usual: _AGENTS})
+    # In one long round, since a flood's start is unlike the rest.
+    tallies = await _measure(run, {title: run.sizes.callers, usual: _AGENTS}, [3 * run.sizes.seconds])
     rates = {side: _report(figures, f"{title}, {side}", tally) for side, tally in tallies[title].items()}
     figures.ratio(f"{title}, calls a second", rates, OURS, run.release)
     for side, tally in tallies[usual].items():
@@ -101,7 +102,7 @@ async def flood(run: Run) -> None:
     figures.at_most(f"{title}, {OURS}, 19 of 20 admitted calls end within", slow, 1_000, "ms")
 
 
-async def _measure(run: Run, loads: Mapping[str, int]) -> dict[str, dict[str, _Tally]]:
+async def _measure(run: Run, loads: Mapping[str, int], seconds: list[float]) -> dict[str, dict[str, _Tally]]:
     """By load, and then by side."""
     crowds = {side: await _Crowd.of(run, operator) for side, operator in (await run.operators()).items()}
     contenders = {
@@ -109,7 +110,7 @@ async def _measure(run: Run, loads: Mapping[str, int]) -> dict[str, dict[str, _T
         for load, callers in loads.items()
         for side, crowd in crowds.items()
     }
-    rounds = await by_turns(contenders, [run.sizes.seconds] * run.sizes.rounds)
+    rounds = await by_turns(contenders, seconds)
     return {load: {side: _summed(rounds[f"{load}/{side}"]) for side in crowds} for load in loads}
 
 

@@ -33,8 +33,9 @@ class GatewaySettings(Settings):
     target_call_seconds: float = Field(
         0.5,
         gt=0,
-        description="While calls take longer, a replica admits fewer at once, down to 64, and the rest get "
-        "`unavailable`. Long polls, bulk operations and audits do not count, and are not refused for it.",
+        description="While calls take longer, a replica admits fewer at once, down to 64 or in a flood 16, "
+        "and the rest get `unavailable`. "
+        "Long polls, bulk operations and audits do not count, and are not refused for it.",
     )
     max_body_seconds: float = Field(
         30, gt=0, description="The time that a request's body may take to arrive."

@@ -1,29 +1,32 @@
 """The adaptive limit, against a simulated server that does a fixed number of calls a second, in turn."""
 
-from collections import deque
+from collections import defaultdict, deque
 from contextlib import suppress
 
 import pytest
 
 from fleetmem_contracts.operations import registry
-from fleetmem_gateway.domain.overload import AT_REST, FLOOR, AdaptiveLimit, Overloaded, is_interactive
+from fleetmem_gateway.domain.overload import AT_REST, FLOOD_FLOOR, AdaptiveLimit, Overloaded, is_interactive
 
 
 def simulate(limit, callers, per_second, seconds=30):
-    """Each caller calls again at once. Returns the times of the admitted calls, and how often one was refused."""
+    """Each caller calls again at once, or when a refusal says. Returns the admitted calls' times, and the refusals."""
     running, times, refusals = deque(), [], 0
-    idle = deque(range(callers))
+    due = defaultdict(list, {0: list(range(callers))})
     for tick in range(seconds * per_second):
-        try:
-            while idle:
-                limit.enter(idle[0])
-                running.append((idle.popleft(), tick))
-        except Overloaded:
-            refusals += 1
-        caller, began = running.popleft()
-        times.append((tick + 1 - began) / per_second)
-        limit.leave(caller, times[-1])
-        idle.append(caller)
+        for caller in due.pop(tick, ()):
+            try:
+                limit.enter(caller)
+                running.append((caller, tick))
+            except Overloaded as refusal:
+                refusals += 1
+                # Callers' clocks are not in step.
+                due[tick + refusal.retry_after * per_second + caller % per_second].append(caller)
+        if running:
+            caller, began = running.popleft()
+            times.append((tick + 1 - began) / per_second)
+            limit.leave(caller, times[-1])
+            due[tick + 1].append(caller)
     for caller, _ in running:
         limit.leave(caller, times[-1])
     return times, refusals
@@ -45,6 +48,15 @@ def test_of_a_thousand_callers_those_admitted_wait_under_a_second(per_second):
     assert max(times) < 1
 
 
+def test_on_a_slow_machine_a_flood_soon_gets_short_waits_and_afterwards_64_agents_are_all_admitted_again():
+    limit = AdaptiveLimit(0.5)
+    times, _ = simulate(limit, 1_000, per_second=50)
+    assert len(times) == 30 * 50
+    assert max(times[2 * AT_REST :]) < 1
+    simulate(limit, 64, per_second=50)
+    assert simulate(limit, 64, per_second=50)[1] == 0
+
+
 def test_64_agents_are_never_refused_however_slow_the_calls():
     assert simulate(AdaptiveLimit(0.5), 64, per_second=10)[1] == 0
 
@@ -58,7 +70,7 @@ def test_the_limit_rises_for_as_long_as_calls_stay_quick():
 def test_after_an_overload_light_use_restores_the_limit_and_raises_it_no_further():
     limit = AdaptiveLimit(0.5)
     simulate(limit, 1_000, per_second=20)
-    assert limit.limit == FLOOR
+    assert limit.limit == FLOOD_FLOOR
     simulate(limit, 2, per_second=100)
     assert int(limit.limit) == AT_REST
 

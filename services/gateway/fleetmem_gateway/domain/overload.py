@@ -8,8 +8,11 @@ from fleetmem_contracts.errors import FleetmemError
 from fleetmem_contracts.operations.base import Operation
 
 FLOOR = 64
-"""So many are always admitted, however slow they are."""
-AT_REST = 96
+"""So many are admitted however slow they are, unless there is a flood."""
+FLOOD_FLOOR = 16
+"""Enough for full throughput. In a flood most are refused anyway, so those admitted had better be quick."""
+_FLOOD_PAUSE = 2
+AT_REST = 72
 """The limit to begin with, and the one that it returns to after an overload."""
 _RISE, _FALL = 0.1, 0.5
 """For each call. They balance when one call in six is slower than the target."""
@@ -51,11 +54,14 @@ class AdaptiveLimit:
 
     def leave(self, holder: Hashable, seconds: float) -> None:
         if seconds > self._target_seconds:
-            self.limit = max(self.limit - _FALL, FLOOR)
+            # Very slow calls lower it faster.
+            self.limit -= _FALL * seconds / self._target_seconds
         # A limit that is far from reached has not been shown to be too low.
         elif self.limit < max(AT_REST, 1.5 * self._running):
             self.limit += _RISE
         self._pause = max(self._pause - _PAUSE_STEP, 1)
+        # The pause grows only while refusals outnumber the calls that finish.
+        self.limit = max(self.limit, FLOOD_FLOOR if self._pause >= _FLOOD_PAUSE else FLOOR)
         self._running -= 1
         self._by_holder[holder] -= 1
         if not self._by_holder[holder]:
