@@ -153,6 +153,7 @@ class _Bus:
     """Has the real redaction service, and a retrieval service that finds nothing alike."""
 
     is_connected = True
+    max_payload = 2**20
 
     def __init__(self, process):
         self._process = process

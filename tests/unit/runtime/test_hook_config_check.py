@@ -13,6 +13,7 @@ class FakeBus:
     """Answers as the redaction service. With None, that is not running."""
 
     is_connected = True
+    max_payload = 2**20
 
     def __init__(self, installed):
         self.installed = installed
