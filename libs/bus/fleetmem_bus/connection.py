@@ -25,8 +25,8 @@ _NO_RESPONDERS = "503"
 
 
 @contextmanager
-def cancellable() -> Iterator[None]:
-    """For nats-py's waits: Python 3.11's `wait_for` drops a cancellation that comes with the answer."""
+def _cancellable() -> Iterator[None]:
+    """nats-py swallows a cancellation that comes while it waits to write."""
     task = asyncio.current_task()
     assert task
     before = task.cancelling()
@@ -63,7 +63,7 @@ class _Client(Client):
         reply = self._awaited[inbox] = loop.create_future()
         timer = loop.call_later(timeout, self._settle, inbox, None)
         try:
-            with cancellable():
+            with _cancellable():
                 await self.publish(subject, payload, inbox, headers)
             message: Msg | None = await reply
         finally:
@@ -74,6 +74,11 @@ class _Client(Client):
         if message.headers and message.headers.get(Header.STATUS) == _NO_RESPONDERS:
             raise nats.errors.NoRespondersError
         return message
+
+    async def flush(self, timeout: int = 10) -> None:
+        # nats-py's ping can overtake what it still buffers, such as a subscription. A second one cannot.
+        for _ in range(2):
+            await super().flush(timeout)
 
     async def _take_reply(self, message: Msg) -> None:
         self._settle(message.subject, message)
