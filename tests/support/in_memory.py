@@ -63,11 +63,18 @@ def caller(principal, role="admin"):
     return Caller(tenant=TENANT, principal=principal, role=role)
 
 
+class _Audited(InMemoryRecords):
+    """The audit, and any other consumer that an erasure waits for, is never behind."""
+
+    async def handled(self, consumer):
+        return await self.head()
+
+
 class World:
     """One log, on which the seed decides who goes first, and how far each follower lags."""
 
     def __init__(self, seed=0):
-        self.log = InMemoryRecords(subjects.LOG)
+        self.log = _Audited(subjects.LOG)
         self.time = datetime(2026, 1, 1, tzinfo=UTC)
         self._state, self._dead = InMemoryRecords(subjects.STATE), InMemoryRecords(subjects.DEAD)
         self._random = random.Random(seed)
@@ -97,12 +104,7 @@ class World:
             return
         self.time += timedelta(minutes=1)
 
-        async def audit(_):
-            pass
-
-        async with in_background(
-            self.log.consume("audit", audit, TRACING, batch=1_000), Eraser(store).run(TRACING)
-        ):
+        async with in_background(Eraser(store).run(TRACING)):
             for _ in range(1_000_000):
                 erasures = await store.log_for(TENANT).each(Erasure, names)
                 if all(each.state.stage == "done" for each in erasures):

@@ -80,9 +80,9 @@ def test_no_child_outlives_it_and_the_same_command_recovers(own, number):
 async def test_a_stop_that_comes_with_a_reply_is_not_lost(own):
     async with own.nats() as client:
         asking = asyncio.create_task(client.request("$JS.API.INFO", timeout=30))
-        while not client._resp_map:  # noqa: ASYNC110 (only nats-py's own future can time this)
+        while not client._awaited:  # noqa: ASYNC110 (only the client's own future can time this)
             await asyncio.sleep(0)
-        (reply,) = client._resp_map.values()
+        (reply,) = client._awaited.values()
         reply.add_done_callback(lambda _: asking.cancel())
         await asyncio.wait([asking])
     assert asking.cancelled()
