@@ -68,7 +68,9 @@ class Consumer:
                     await self._work(tracing, partial(self._pull, inbox.subject, arrived))
                 finally:
                     self._measure([])
-                    await inbox.unsubscribe()
+                    # Its error on a closed connection would take the place of a cancellation.
+                    with suppress(nats.errors.Error):
+                        await inbox.unsubscribe()
             except (nats.errors.Error, FleetmemError) as error:
                 logger.warning(
                     "A consumer lost its stream", extra={"consumer": self.name, "cause": str(error)}
