@@ -55,8 +55,9 @@ class Health:
         return [name for name, ok in zip(checks, passed, strict=True) if not ok]
 
     async def _has_leader(self, stream: str) -> bool:
-        info = await Stream(self._client, stream).info()
-        return "cluster" not in info or bool(info["cluster"].get("leader"))
+        """Raises `unavailable` where it has none."""
+        await Stream(self._client, stream).head()
+        return True
 
 
 async def _passes(check: Awaitable[bool]) -> bool:
