@@ -8,7 +8,7 @@ from itertools import groupby
 from pathlib import Path
 
 from fleetmem_bus.streams import Record
-from fleetmem_contracts.audit.files import Period, tenant_folder
+from fleetmem_contracts.audit.files import Listing, Period, tenant_folder
 from fleetmem_contracts.errors import FleetmemError
 from fleetmem_supervisor.durable import replace_durably, sync_folder
 
@@ -31,7 +31,7 @@ class Copy:
 
     async def files(self) -> AsyncIterator[Record]:
         """After the blocks, since a period leaves NATS only once it is in a file."""
-        periods = {folder: _periods(folder) for folder in self._folders()}
+        periods = {folder: Listing.of(os.listdir(folder)).current for folder in self._folders()}
         covered = {folder.name: _covered(folder, found) for folder, found in periods.items()}
         for tenant, first in self._firsts.items():
             if (end := covered.get(tenant_folder(tenant), 0)) < first - 1:
@@ -52,13 +52,6 @@ class Copy:
 
     def _folders(self) -> list[Path]:
         return sorted({file.parent for file in self._root.glob("*.*/*.json")}) if self._root else []
-
-
-def _periods(folder: Path) -> list[Period]:
-    """Without those that a retention is about to delete."""
-    found = sorted(filter(None, map(Period.of, os.listdir(folder))))
-    expiry = max((each for each in found if each.is_expired), default=None)
-    return [each for each in found if expiry is None or each == expiry or each.last > expiry.last]
 
 
 def _covered(folder: Path, periods: list[Period]) -> int:

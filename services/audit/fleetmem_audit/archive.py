@@ -2,7 +2,7 @@
 
 import hashlib
 import os
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -13,31 +13,10 @@ from pydantic import ValidationError
 from fleetmem_audit.domain import seals
 from fleetmem_audit.domain.blocks import Block
 from fleetmem_audit.domain.seals import Seal
-from fleetmem_contracts.audit.files import Period, tenant_folder
+from fleetmem_contracts.audit.files import Listing, Period, tenant_folder
 from fleetmem_contracts.audit.verifier import Discrepancy
 from fleetmem_contracts.errors import FleetmemError
 from fleetmem_supervisor.durable import replace_durably, sync_folder, write_private
-
-
-@dataclass(frozen=True)
-class Listing:
-    expiry: Period | None = None
-    kept: Sequence[Period] = ()
-    """Oldest first."""
-    leftovers: Sequence[Period] = ()
-    """Those that the expiry covers, until they are deleted."""
-
-    @property
-    def expired(self) -> int:
-        return self.expiry.last if self.expiry else 0
-
-    @property
-    def newest(self) -> Period | None:
-        return self.kept[-1] if self.kept else self.expiry
-
-    @property
-    def end(self) -> int:
-        return self.newest.last if self.newest else 0
 
 
 @dataclass(frozen=True)
@@ -57,11 +36,7 @@ class Archive:
     def listing(self) -> Listing:
         with usable():
             names = os.listdir(self.folder) if self.root and self.folder.exists() else ()
-        periods = sorted(filter(None, map(Period.of, names)))
-        expiry = max((each for each in periods if each.is_expired), default=None)
-        expired = expiry.last if expiry else 0
-        kept = [each for each in periods if each.last > expired and not each.is_expired]
-        return Listing(expiry, kept, [each for each in periods if each.last <= expired and each != expiry])
+        return Listing.of(names)
 
     def seal(self, period: Period) -> Seal | None:
         """None if it is gone, or is not the seal of that period. Its signature is not checked."""

@@ -7,12 +7,12 @@ from contextlib import aclosing
 from dataclasses import dataclass
 from typing import Self
 
-from fleetmem_audit.archive import Archive, Listing, edited, missing
+from fleetmem_audit.archive import Archive, edited, missing
 from fleetmem_audit.domain import blocks
 from fleetmem_audit.domain.blocks import Block, Tip
 from fleetmem_audit.domain.seals import Seal
 from fleetmem_audit.live import Live
-from fleetmem_contracts.audit.files import Period
+from fleetmem_contracts.audit.files import Listing, Period
 from fleetmem_contracts.audit.verifier import Discrepancy, Findings
 from fleetmem_contracts.errors import FleetmemError
 from fleetmem_contracts.messages import ChainedEvent
