@@ -84,6 +84,15 @@ class Archive:
                 return missing(period.first, period.last)
         return None if digest == seal.sha256 else edited(period)
 
+    def require_whole(self, period: Period, after: int) -> None:
+        """Before anything is deleted on the strength of it: it follows the record `after`, and has no problem."""
+        if (
+            problem := missing(after + 1, period.first - 1)
+            if period.first > after + 1
+            else self.problem(period)
+        ):
+            raise refusal(problem.detail)
+
     def changed_at(self, period: Period) -> int | None:
         """When the file system last saw either file written, renamed or replaced. None if one is gone."""
         folder, names = self.folder, (period.seal_file, period.records_file)
@@ -135,6 +144,10 @@ def missing(first: int, last: int) -> Discrepancy:
 def edited(period: Period) -> Discrepancy:
     detail = f"The file {period.records_file} does not hold what {period.seal_file} says."
     return Discrepancy(kind="seal_differs", detail=detail, record=period.first)
+
+
+def refusal(detail: str) -> FleetmemError:
+    return FleetmemError("conflict", f"{detail} Call verify_audit.")
 
 
 @contextmanager

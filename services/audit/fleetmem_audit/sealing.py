@@ -1,4 +1,4 @@
-"""Moves past periods from NATS into files, and deletes those that are older than the retention.
+"""Moves past periods from NATS into files. Each round ends with the retention, if there is one.
 
 The steps are: write the records, write the seal, purge NATS. Readers skip in NATS what a seal covers, and each
 round begins from what it finds, so a crash between any two steps loses nothing and repeats nothing.
@@ -15,7 +15,7 @@ from pathlib import Path
 
 import filelock
 
-from fleetmem_audit.archive import Archive, missing, usable
+from fleetmem_audit.archive import Archive, refusal, usable
 from fleetmem_audit.chains import Chain, Chains
 from fleetmem_audit.checkpoint_folder import Held
 from fleetmem_audit.domain import seals
@@ -23,6 +23,7 @@ from fleetmem_audit.domain.blocks import Block, Tip
 from fleetmem_audit.domain.entries import stamp
 from fleetmem_audit.domain.seals import Chunk, Seal
 from fleetmem_audit.notary import Notary
+from fleetmem_audit.retention import expire
 from fleetmem_audit.trail import Trail
 from fleetmem_contracts.audit.records import AuditRecord
 from fleetmem_contracts.audit.verifier import ChainVerifier
@@ -67,7 +68,7 @@ class _Draft:
         tip = self.tip.after([vars(record) for record in self._records], self._records[-1].hash)
         frame = seals.pack(self._lines)
         if seals.unpack(frame, self.tip.head, tip) is None:
-            raise _refusal(f"The records after {self.tip.records} would not read back.")
+            raise refusal(f"The records after {self.tip.records} would not read back.")
         self._archive.append_to_draft(self.start.records + 1, frame)
         self.digest.update(frame)
         self.chunks.append(Chunk(offset=self._offset, size=len(frame), tip=tip))
@@ -125,7 +126,7 @@ class Sealer:
         finally:
             # Also when the disk is full, which this may cure.
             if self.retention and not await are_deletes_held(self.state):
-                await asyncio.to_thread(self._expire, trail.archive, stamp(self.now() - self.retention))
+                await asyncio.to_thread(expire, trail.archive, self.notary, self.retention, self.now())
 
     async def _has_period_due(self, trail: Trail) -> bool:
         if trail.tip.records <= trail.listing.end:
@@ -133,7 +134,7 @@ class Sealer:
         async with aclosing(trail.blocks(trail.listing.end)) as found:
             first = await anext(found, None)
         if not isinstance(first, Block):
-            raise _refusal(first.detail if first else "Its last block misstates its records.")
+            raise refusal(first.detail if first else "Its last block misstates its records.")
         return self._is_due(first, trail)
 
     def _is_due(self, first: Block, trail: Trail) -> bool:
@@ -162,7 +163,7 @@ class Sealer:
         async with aclosing(trail.blocks(tip.records)) as found:
             async for block in found:
                 if not isinstance(block, Block):
-                    raise _refusal(block.detail)
+                    raise refusal(block.detail)
                 block.verify(verifier, tip)
                 if verifier.findings.count:
                     break
@@ -179,7 +180,7 @@ class Sealer:
                 tip = block.tip
         verifier.finish()
         if verifier.findings.count:
-            raise _refusal(verifier.findings.problems[0].detail)
+            raise refusal(verifier.findings.problems[0].detail)
         return [*written, await self._finish(trail, draft, last_event)] if draft else written
 
     async def _finish(self, trail: Trail, draft: _Draft, last_event: ChainedEvent | None) -> Seal:
@@ -201,7 +202,7 @@ class Sealer:
         period = trail.listing.newest
         if period is None or (seal := await trail.trusted(period)) is None:
             if period and (problem := await asyncio.to_thread(trail.archive.problem, period)):
-                raise _refusal(problem.detail)
+                raise refusal(problem.detail)
             return None
         return seal
 
@@ -216,40 +217,10 @@ class Sealer:
         after = max(oldest.records[0].number - 1, listing.expired)
         for period in listing.kept:
             if period.last > after:
-                if period.first > after + 1:
-                    raise _refusal(missing(after + 1, period.first - 1).detail)
-                if problem := await asyncio.to_thread(trail.archive.problem, period):
-                    raise _refusal(problem.detail)
+                await asyncio.to_thread(trail.archive.require_whole, period, after)
                 after = period.last
         seal = await self._newest(replace(trail, listing=listing))
         seq, tip = await trail.live.seek(lambda tip: tip.records > listing.end, trail.end)
         if seal is None or seal.tip != tip:
-            raise _refusal(f"The chain in NATS is not the one that was sealed at record {listing.end}.")
+            raise refusal(f"The chain in NATS is not the one that was sealed at record {listing.end}.")
         await trail.live.purge(min(seq + 1, trail.end))
-
-    def _expire(self, archive: Archive, oldest_kept: str) -> None:
-        """First signs for what goes, so that its absence is no discrepancy. It covers up no earlier damage."""
-        listing, due = archive.listing(), None
-        if listing.expiry and (problem := archive.problem(listing.expiry)):
-            raise _refusal(problem.detail)
-        after = listing.expired
-        for period in listing.kept:
-            if (seal := archive.trusted(period)) and seal.tip.latest_time >= oldest_kept:
-                break
-            if period.first > after + 1:
-                raise _refusal(missing(after + 1, period.first - 1).detail)
-            if problem := archive.problem(period):
-                raise _refusal(problem.detail)
-            due, after = seal, period.last
-        if due:
-            changes = {"start": Tip(), "chunks": [], "sha256": None, "time": stamp(self.now())}
-            archive.commit(
-                self.notary.vouch(due.model_copy(update=changes | {"public_key": self.notary.public_hex}))
-            )
-            listing = archive.listing()
-        for period in listing.leftovers:
-            archive.delete(period)
-
-
-def _refusal(detail: str) -> FleetmemError:
-    return FleetmemError("conflict", f"{detail} Call verify_audit.")
