@@ -27,6 +27,11 @@ from tests.support.in_memory import (
 ANN = caller("ann")
 
 
+async def one_round(sweeping):
+    """A turn for each tenant that is due. Returns whether any got on."""
+    return any([await sweeping.advance(tenant) for tenant in await sweeping.due()])
+
+
 class Tenant:
     def __init__(self, seed=0):
         self.world = World(seed)
@@ -46,7 +51,7 @@ class Tenant:
 
     async def sweep(self, replicas=1):
         sweepers = [Sweeper(self.world.store()) for _ in range(replicas)]
-        while any(await asyncio.gather(*(each.round() for each in sweepers))):
+        while any(await asyncio.gather(*(one_round(each) for each in sweepers))):
             await self.world.finish_erasures()
 
     async def on_disk(self):
@@ -119,7 +124,7 @@ async def test_two_replicas_erase_each_memory_once_a_batch_at_a_time(monkeypatch
     rest = await tenant.call("preview_retention", cursor=first.next_cursor)
     assert (first.memories, rest.memories, rest.next_cursor) == (3, 2, None)
     alone = Sweeper(tenant.world.store())
-    assert [await alone.round(), await alone.round()] == [True, False]
+    assert [await one_round(alone), await one_round(alone)] == [True, False]
     await tenant.world.finish_erasures()
     await tenant.sweep(replicas=2)
     assert (await tenant.on_disk(), await tenant.counts()) == ([], [1, 2, 2])
@@ -136,7 +141,7 @@ async def test_what_is_stored_again_at_any_step_of_a_batch_is_spared(crashes):
         await tenant.remember("again")
         tenant.wait(2)
         token = _INTERRUPTION.set(interruption)
-        running = asyncio.create_task(Sweeper(tenant.world.store()).round())
+        running = asyncio.create_task(one_round(Sweeper(tenant.world.store())))
         _INTERRUPTION.reset(token)
         if not await interruption.stops(running):
             break
@@ -180,12 +185,12 @@ async def test_a_backup_delays_the_deletion_and_not_the_hiding(monkeypatch):
     sweeping = Sweeper(store)
     async with in_background(Eraser(store).run(TRACING)):
         async with holding_deletes(store.state):
-            assert [await sweeping.round(), await sweeping.round()] == [True, False]
+            assert [await one_round(sweeping), await one_round(sweeping)] == [True, False]
             assert await tenant.process.served(ANN, "default") == ["two"]
             # The second batch gives up waiting for the first, and a second pass meets texts that are hidden.
             for _ in range(3):
                 tenant.wait(0.1)
-                assert await sweeping.round()
+                assert await one_round(sweeping)
             for _ in range(2_000):
                 await asyncio.sleep(0)
             assert (await tenant.process.served(ANN, "default"), await tenant.on_disk()) == ([], notes)
@@ -207,9 +212,30 @@ async def test_tenants_keep_their_own_rules_and_take_turns(monkeypatch):
             await process.call(admin, "remember", content=f"note {number}", near=False)
     world.time += timedelta(days=2)
     sweeping, left = Sweeper(world.store()), []
-    while await sweeping.round():
+    while await one_round(sweeping):
         await world.finish_erasures()
         left.append([len(await process.served(admin, "default")) for admin in admins.values()])
     assert left == [[2, 0, 1, 1], [1, 0, 1, 1], [0, 0, 1, 1]]
     listed = [(await process.call(admin, "list_retention_erasures")).erasures for admin in admins.values()]
     assert list(map(len, listed)) == [3, 1, 0, 0]
+
+
+async def test_a_rule_that_is_set_just_after_a_turn_has_found_none_is_applied(monkeypatch):
+    tenant = Tenant()
+    await tenant.call("set_policy", corrections="review")
+    await tenant.remember("due")
+    tenant.wait(2)
+    sweeping, read = Sweeper(tenant.world.store()), sweeper.policy_with_retention
+
+    async def overtaken(log):
+        policy = await read(log)
+        await tenant.keep({"kind": "note", "days": 1})
+        await sweeping.due()
+        return policy
+
+    with monkeypatch.context() as patch:
+        patch.setattr(sweeper, "policy_with_retention", overtaken)
+        assert not await one_round(sweeping)
+    assert await one_round(sweeping)
+    await tenant.world.finish_erasures()
+    assert await tenant.on_disk() == []

@@ -21,13 +21,20 @@ _EVENTS_AT_ONCE = 512
 
 
 class Turns:
-    def __init__(self, name: str, turn: Turn, tenants: Callable[[], Awaitable[Iterable[str]]]) -> None:
-        """`tenants`: all that may have work. Each gets a turn at the start and now and then, for what a replica
-        that died had in hand.
+    def __init__(
+        self,
+        name: str,
+        turn: Turn,
+        tenants: Callable[[], Awaitable[Iterable[str]]],
+        round_seconds: float = _ROUND_SECONDS,
+    ) -> None:
+        """`tenants`: all that may have work. Each gets a turn at the start and every `round_seconds`, which also
+        covers what a replica that died had in hand.
         """
         self._name = name
         self._turn = turn
         self._tenants = tenants
+        self._round_seconds = round_seconds
         self._due: dict[str, float] = {}
         self._woken = asyncio.Event()
 
@@ -72,7 +79,7 @@ class Turns:
         try:
             return await self._turn(tenant)
         except FleetmemError as error:
-            self._warn(error)
+            self._warn(error, tenant=tenant)
         except Exception:
             logger.exception("Background work failed", extra={"work": self._name})
         return _RETRY_SECONDS
@@ -92,10 +99,12 @@ class Turns:
         while True:
             try:
                 self.wake(await self._tenants())
-                await asyncio.sleep(_ROUND_SECONDS)
+                await asyncio.sleep(self._round_seconds)
             except FleetmemError as error:
                 self._warn(error)
                 await asyncio.sleep(_RETRY_SECONDS)
 
-    def _warn(self, error: FleetmemError) -> None:
-        logger.warning("Background work must wait", extra={"work": self._name, "cause": error.detail})
+    def _warn(self, error: FleetmemError, **about: str) -> None:
+        logger.warning(
+            "Background work must wait", extra={"work": self._name, "cause": error.detail, **about}
+        )

@@ -1,7 +1,5 @@
 """Goes through each tenant's memories a page at a time, with tenants taking turns. Any replica may run it."""
 
-import asyncio
-import logging
 from dataclasses import dataclass
 from datetime import datetime, timedelta
 
@@ -15,15 +13,14 @@ from fleetmem_ingest.domain.plans import Append, Plan
 from fleetmem_ingest.erasure.hiding import Job, planned
 from fleetmem_ingest.executor import Executor
 from fleetmem_ingest.retention.due import page
+from fleetmem_runtime.turns import Turns
 from fleetmem_store.domain.judging import SERVICE
 from fleetmem_store.domain.stored import Stored
 from fleetmem_store.log import Log
 from fleetmem_store.rules import policy_with_retention
 from fleetmem_store.store import Store
 
-logger = logging.getLogger(__name__)
-
-_PAUSE_SECONDS = 1
+_ROUND_SECONDS = 1
 _EXAMINED, _BATCH = 2_000, 250
 _LONGEST_REST = timedelta(hours=1)
 _AFTER_FAILURE = timedelta(minutes=1)
@@ -46,34 +43,36 @@ class Sweeper:
         self._policies_after = 0
 
     async def run(self) -> None:
-        while True:
-            try:
-                while await self.round():
-                    pass
-            except FleetmemError as error:
-                logger.warning("Retention must wait", extra={"cause": error.detail})
-            await asyncio.sleep(_PAUSE_SECONDS)
+        async def turn(tenant: str) -> float | None:
+            return 0 if await self.advance(tenant) else None
 
-    async def round(self) -> bool:
-        """A page for each tenant that has a pass under way. Returns whether any got on."""
+        await Turns("retention", turn, self.due, _ROUND_SECONDS).run()
+
+    async def due(self) -> list[str]:
+        """The tenants whose pass is not resting. A change of policy begins a new one."""
         while record := await self._store.all_tenants.next(Policy.subject("*"), self._policies_after):
             self._policies_after = record.seq
             self._passes[subjects.aggregate_of(record.subject)[1]] = _Pass(self._store.now())
-        has_advanced = False
-        for tenant, place in list(self._passes.items()):
-            try:
-                has_advanced |= place.resume_at <= self._store.now() and await self._step(tenant, place)
-            except FleetmemError as error:
-                logger.warning("Retention must wait", extra={"tenant": tenant, "cause": error.detail})
-                place.resume_at = self._store.now() + _AFTER_FAILURE
-        return has_advanced
+        return [tenant for tenant, place in self._passes.items() if place.resume_at <= self._store.now()]
+
+    async def advance(self, tenant: str) -> bool:
+        """By one page. Returns whether it got on."""
+        if (place := self._passes.get(tenant)) is None or place.resume_at > self._store.now():
+            return False
+        try:
+            return await self._step(tenant, place)
+        except FleetmemError:
+            place.resume_at = self._store.now() + _AFTER_FAILURE
+            raise
 
     async def _step(self, tenant: str, place: _Pass) -> bool:
         log = self._store.log_for(tenant)
         # Before anything is read, so that the erasure spares what changes from here on.
         erasure, policy = await planned(log, SERVICE), await policy_with_retention(log)
         if not policy.retention:
-            del self._passes[tenant]
+            # Unless a later policy has begun another pass meanwhile.
+            if self._passes[tenant] is place:
+                del self._passes[tenant]
             return False
         last = await log.last(RetentionBatch, RetentionBatch.subject(tenant))
         if last and await _is_under_way(log, last):
