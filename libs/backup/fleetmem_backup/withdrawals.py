@@ -4,11 +4,10 @@ import secrets
 from collections import defaultdict
 from dataclasses import dataclass, field
 from datetime import UTC, datetime
-from typing import Any
 
 from fleetmem_contracts import subjects
 from fleetmem_contracts.events.branches import Branch, Shadow
-from fleetmem_contracts.events.envelope import LOG_VERSION, State, StateT
+from fleetmem_contracts.events.envelope import State, StateT
 from fleetmem_contracts.events.erasures import Erasure
 from fleetmem_contracts.events.keys import Key
 from fleetmem_contracts.events.memories import Memory
@@ -17,10 +16,8 @@ from fleetmem_contracts.events.rules import Rule
 from fleetmem_contracts.events.spaces import Space
 from fleetmem_contracts.events.subscriptions import Subscriptions
 from fleetmem_contracts.ids import space_of
-from fleetmem_store.codec import decodable, event_of
-from fleetmem_store.damage import (
-    Damage,
-)
+from fleetmem_store.codec import decodable, new_event
+from fleetmem_store.damage import Damage
 from fleetmem_store.domain.judging import SERVICE
 from fleetmem_store.domain.stored import Stored
 from fleetmem_store.port import Records
@@ -188,16 +185,13 @@ class Withdrawals:
         if self._dry_run:
             return
         previous = last.seq if (last := await self._log.last(subject)) else 0
-        event: Any = event_of(type(state))(
-            id=secrets.token_hex(16),
-            type=state.event_type(verb),
-            time=self._now,
+        event = new_event(
+            verb,
+            state.for_log(),
             tenant=subjects.aggregate_of(subject)[1],
             actor=SERVICE,
-            requestid=self._request,
-            nonce=secrets.token_hex(16),
-            previous=str(previous),
-            logversion=LOG_VERSION,
-            data=state.for_log(),
+            request_id=self._request,
+            time=self._now,
+            previous=previous,
         )
         await self._log.append(subject, event.model_dump_json().encode(), previous)

@@ -1,6 +1,8 @@
 """Between the log's bytes and typed events."""
 
 import logging
+import secrets
+from datetime import datetime
 from functools import cache
 from typing import Any
 
@@ -8,10 +10,11 @@ from pydantic import BaseModel, Field, ValidationError
 from pydantic_core import from_json
 
 from fleetmem_contracts.errors import FleetmemError
-from fleetmem_contracts.events.envelope import Event, State, StateT
+from fleetmem_contracts.events.envelope import LOG_VERSION, Event, State, StateT
 from fleetmem_store.domain.stored import Stored
 from fleetmem_store.port import Record
 from fleetmem_telemetry.metrics import Counter
+from fleetmem_telemetry.tracing import carrier
 
 logger = logging.getLogger(__name__)
 
@@ -52,15 +55,34 @@ class Heading(BaseModel):
 
 
 @cache
-def event_of(kind: type[State]) -> type[Event[Any]]:
+def _event_of(kind: type[State]) -> type[Event[Any]]:
     return Event[kind]  # type: ignore[valid-type]
+
+
+def new_event(
+    verb: str, state: State, *, tenant: str, actor: str, request_id: str, time: datetime, previous: int
+) -> Event[Any]:
+    """`state` is as `for_log` gives it. An erasure and a redaction drop its unknown fields, which could hold text."""
+    return _event_of(type(state))(
+        id=secrets.token_hex(16),
+        type=state.event_type(verb),
+        time=time,
+        tenant=tenant,
+        actor=actor,
+        requestid=request_id,
+        traceparent=carrier().get("traceparent"),
+        nonce=secrets.token_hex(16),
+        previous=str(previous),
+        logversion=LOG_VERSION,
+        data=state.without_unknown_fields() if verb in ("erased", "redacted") else state,
+    )
 
 
 def decode(kind: type[StateT], record: Record) -> Stored[StateT]:
     """An event of an earlier version is upcast. One that cannot be read is logged, counted and raised."""
     try:
         event = (
-            _upcast(kind, record.data) if kind.upcasters else event_of(kind).model_validate_json(record.data)
+            _upcast(kind, record.data) if kind.upcasters else _event_of(kind).model_validate_json(record.data)
         )
         if event.type.endswith(f".v{kind.event_version()}"):
             return Stored(record.seq, record.subject, event)
@@ -93,4 +115,4 @@ def _upcast(kind: type[StateT], data: bytes) -> Event[StateT]:
         if number == int(version):
             version = str(number + 1)
             document |= {"type": f"{name}.v{version}", "data": upcast(document["data"])}
-    return event_of(kind).model_validate(document)
+    return _event_of(kind).model_validate(document)

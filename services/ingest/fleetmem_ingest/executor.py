@@ -1,4 +1,4 @@
-"""Runs plans. Nothing else appends to LOG."""
+"""Runs plans. No other part of a service appends to LOG."""
 
 import secrets
 from collections.abc import Awaitable, Callable
@@ -7,7 +7,7 @@ from datetime import datetime
 from typing import Any, Self, TypeVar
 
 from fleetmem_contracts.errors import FleetmemError
-from fleetmem_contracts.events.envelope import LOG_VERSION, StateT
+from fleetmem_contracts.events.envelope import StateT
 from fleetmem_contracts.events.memories import Memory
 from fleetmem_ingest.domain.changes import Change
 from fleetmem_ingest.domain.plans import (
@@ -26,13 +26,12 @@ from fleetmem_ingest.domain.plans import (
 )
 from fleetmem_runtime.operations import Request
 from fleetmem_store.claims import expired_until
-from fleetmem_store.codec import event_of
+from fleetmem_store.codec import new_event
 from fleetmem_store.domain.judging import SERVICE
 from fleetmem_store.log import Log
 from fleetmem_store.memories import Memories
 from fleetmem_store.port import WrongSequence
 from fleetmem_store.rules import rulebook
-from fleetmem_telemetry.tracing import carrier
 
 T = TypeVar("T")
 
@@ -159,25 +158,21 @@ class Executor:
     async def _append(
         self, subject: str, change: Change[StateT], expected: int, time: datetime | None = None
     ) -> int:
-        kind, state = type(change.state), change.state.for_log()
+        state = change.state.for_log()
         # A redacted copy lists the links that its original did.
         stored = (
             await Memories(self.log).for_next_event(state)
             if isinstance(state, Memory) and not state.original
             else state
         )
-        event = event_of(kind)(
-            id=secrets.token_hex(16),
-            type=kind.event_type(change.verb),
-            time=time or self.log.now(),
+        event = new_event(
+            change.verb,
+            stored,
             tenant=self.log.tenant,
             actor=self.actor,
-            requestid=self._request_id,
-            traceparent=carrier().get("traceparent"),
-            nonce=secrets.token_hex(16),
-            previous=str(expected),
-            logversion=LOG_VERSION,
-            data=stored.without_unknown_fields() if change.verb in ("erased", "redacted") else stored,
+            request_id=self._request_id,
+            time=time or self.log.now(),
+            previous=expected,
         )
         self._appended.add(seq := await self.log.append(subject, event))
         return seq
