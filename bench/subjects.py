@@ -17,7 +17,7 @@ from bench.scale import stand_in
 from bench.turns import Contender, by_turns, timing
 from fleetmem_contracts.subjects import LOG, STATE
 from fleetmem_store.jetstream import JetStreamRecords
-from fleetmem_store.overlaps import Progress
+from fleetmem_store.progress import Progress
 
 _ROOM = "room:customers"
 _KINDS = ("fact",) * 4 + ("preference",) * 2 + ("note",) * 4

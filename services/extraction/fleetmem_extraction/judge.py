@@ -21,8 +21,8 @@ from fleetmem_runtime.reads import record_read
 from fleetmem_runtime.runtime import Runtime
 from fleetmem_runtime.turns import Turns
 from fleetmem_store.domain.judging import MODEL
-from fleetmem_store.overlaps import Progress
 from fleetmem_store.port import Pace
+from fleetmem_store.progress import Progress
 from fleetmem_store.rules import rulebook
 from fleetmem_telemetry.metrics import Counter
 

@@ -30,8 +30,8 @@ from fleetmem_store.codec import Undecodable, decodable, is_outage
 from fleetmem_store.domain.judging import MODEL, is_profile_summary, reader_of
 from fleetmem_store.log import Log
 from fleetmem_store.memories import Memories
-from fleetmem_store.overlaps import Progress
 from fleetmem_store.port import Pace
+from fleetmem_store.progress import Progress
 from fleetmem_store.rules import rulebook
 from fleetmem_telemetry.metrics import Counter
 

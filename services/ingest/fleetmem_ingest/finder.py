@@ -15,8 +15,8 @@ from fleetmem_store.codec import decodable
 from fleetmem_store.domain.judging import can_overlap
 from fleetmem_store.domain.stored import Stored
 from fleetmem_store.log import Log
-from fleetmem_store.overlaps import Progress
 from fleetmem_store.port import Pace
+from fleetmem_store.progress import Progress
 from fleetmem_store.redactions import FirstOrder
 
 _MEMORIES_A_TURN = 32

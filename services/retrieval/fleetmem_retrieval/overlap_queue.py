@@ -18,7 +18,8 @@ from fleetmem_retrieval.judging import Judged
 from fleetmem_retrieval.paging import Page
 from fleetmem_store.corrections import judge_in
 from fleetmem_store.domain.judging import Judge
-from fleetmem_store.overlaps import Progress, pairs_at
+from fleetmem_store.overlaps import pairs_at
+from fleetmem_store.progress import Progress
 from fleetmem_store.rules import rulebook
 
 _COUNTED_ONE_BY_ONE = 50
