@@ -4,10 +4,10 @@ import json
 from collections.abc import Iterator
 from typing import Any
 
+from fleetmem.exchange import key_place
 from fleetmem_contracts.operations import registry
 from fleetmem_contracts.schemas.flat import Schema
 
-_KEY = "idempotency_key"
 _PLAIN = {"string": "string", "integer": "number", "number": "number", "boolean": "boolean", "null": "null"}
 _MODULE = """\
 // Generated from contracts/openapi.json by `make generate`. Do not edit.
@@ -39,7 +39,7 @@ def operations(document: dict[str, Any]) -> str:
             f"export type {title}Arguments = {_type(arguments, is_argument=True)};",
             f"export type {title}Result = {_type(result, is_argument=False)};",
         ]
-        rules.append(f'  ["{name}", {json.dumps(_rules(name, arguments))}],')
+        rules.append(f'  ["{name}", {json.dumps(_rules(name))}],')
         default = "" if route["requestBody"]["required"] else " = {}"
         methods.append(
             f"  {_comment(route['description'])}\n"
@@ -60,17 +60,14 @@ def _schema(body: dict[str, Any]) -> Schema:
     return dict(content["schema"])
 
 
-def _rules(name: str, arguments: Schema) -> dict[str, object]:
-    """What the retries need. Deadlines and effects are not in OpenAPI, so they come from the registry."""
-    operation, properties = registry()[name], arguments.get("properties", {})
-    rules: dict[str, object] = {
-        "seconds": operation.seconds,
-        "idempotent": operation.idempotent or operation.effect == "reads",
+def _rules(name: str) -> dict[str, object]:
+    """What the Python client's retries go by, which is not in OpenAPI."""
+    operation = registry()[name]
+    place = key_place(operation)
+    keys = {"keyed": place.in_arguments, "keyedItems": place.in_items_of}
+    return {"seconds": operation.seconds, "idempotent": operation.is_repeatable} | {
+        rule: value for rule, value in keys.items() if value
     }
-    if _KEY in properties:
-        return rules | {"keyed": True}
-    batches = (each for each in properties if _KEY in properties[each].get("items", {}).get("properties", ()))
-    return rules | ({"keyedItems": batch} if (batch := next(batches, None)) else {})
 
 
 def _type(schema: Schema, *, is_argument: bool, indent: str = "") -> str:

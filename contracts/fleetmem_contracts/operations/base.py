@@ -155,6 +155,11 @@ class Operation(Generic[ArgumentsT, ResultT]):
     confinable: bool = False
     """Whether its handler keeps a key that is bound to a subject to that subject. If not, such a key is refused."""
 
+    @property
+    def is_repeatable(self) -> bool:
+        """Whether any call of it is safe to send again, with or without an idempotency key."""
+        return self.idempotent or self.effect == "reads"
+
     def parse(self, given: dict[str, Any], limits: Limits, *, compact: bool = False) -> ArgumentsT:
         """Only a read takes "" as omitted. Elsewhere that could widen an erasure or a key."""
         self.arguments.check_count(given)

@@ -4,7 +4,7 @@ import random
 import uuid
 from collections.abc import Iterable, Mapping
 from functools import cache
-from typing import Any
+from typing import Any, NamedTuple
 from urllib.parse import quote
 
 import httpx
@@ -40,6 +40,24 @@ def arguments_schema(operation: Operation[Any, Any]) -> Schema:
     return input_schema(operation.arguments, Limits.model_construct())
 
 
+class KeyPlace(NamedTuple):
+    """Where an operation takes idempotency keys: among its arguments, or in each item of the named list."""
+
+    in_arguments: bool
+    in_items_of: str | None
+
+
+@cache
+def key_place(operation: Operation[Any, Any]) -> KeyPlace:
+    properties = arguments_schema(operation).get("properties", {})
+    if _KEY in properties:
+        return KeyPlace(True, None)
+    lists = (
+        name for name, field in properties.items() if _KEY in field.get("items", {}).get("properties", ())
+    )
+    return KeyPlace(False, next(lists, None))
+
+
 class Exchange:
     """Every attempt sends the same bytes, and so the same idempotency keys."""
 
@@ -51,8 +69,8 @@ class Exchange:
         self._repeatable = False
         seconds: float = _UNKNOWN_SECONDS
         if operation := registry().get(name):
-            arguments, keyed = _with_keys(arguments, arguments_schema(operation))
-            self._repeatable = keyed or operation.idempotent or operation.effect == "reads"
+            arguments, keyed = _with_keys(arguments, key_place(operation))
+            self._repeatable = keyed or operation.is_repeatable
             seconds = operation.seconds
         seconds = timeout or seconds + _SLACK_SECONDS
         self.request: dict[str, Any] = {
@@ -108,29 +126,27 @@ def _is_untrusted(error: httpx.RequestError) -> bool:
     return "CERTIFICATE_VERIFY_FAILED" in str(error)
 
 
-def _with_keys(arguments: Mapping[str, Any], schema: Schema) -> tuple[dict[str, Any], bool]:
+def _with_keys(arguments: Mapping[str, Any], place: KeyPlace) -> tuple[dict[str, Any], bool]:
     """A copy with a key wherever one is taken and none was given, and whether any is taken."""
-    keyed, properties = dict(arguments), schema.get("properties", {})
-    if _KEY in properties:
-        if keyed.get(_KEY) is None:
-            keyed[_KEY] = uuid.uuid4().hex
-        return keyed, True
-    for name, field in properties.items():
-        items = keyed.get(name)
-        if _KEY in field.get("items", {}).get("properties", ()) and _is_series(items):
-            keyed[name] = [_item_with_key(item, field["items"]) for item in keyed[name]]
-            return keyed, True
-    return keyed, False
+    if place.in_arguments:
+        return _with_key(arguments), True
+    if (name := place.in_items_of) and _is_series(arguments.get(name)):
+        return {**arguments, name: [_item_with_key(item) for item in arguments[name]]}, True
+    return dict(arguments), False
+
+
+def _with_key(given: Mapping[str, Any]) -> dict[str, Any]:
+    return {**given, _KEY: uuid.uuid4().hex} if given.get(_KEY) is None else dict(given)
 
 
 def _is_series(value: object) -> bool:
     return isinstance(value, Iterable) and not isinstance(value, str | bytes | Mapping)
 
 
-def _item_with_key(item: object, schema: Schema) -> object:
+def _item_with_key(item: object) -> object:
     if isinstance(item, BaseModel):
         item = item.model_dump(exclude_unset=True)
-    return _with_keys(item, schema)[0] if isinstance(item, Mapping) else item
+    return _with_key(item) if isinstance(item, Mapping) else item
 
 
 def encoded(arguments: Mapping[str, Any]) -> bytes:

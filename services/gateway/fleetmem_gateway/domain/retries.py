@@ -8,7 +8,7 @@ from fleetmem_contracts.operations.base import Operation
 
 
 def is_repeatable(operation: Operation[Any, Any], arguments: Mapping[str, Any]) -> bool:
-    if operation.effect == "reads" or operation.idempotent:
+    if operation.is_repeatable:
         return True
     items = arguments.get("items")
     parts = items if isinstance(items, list) else [arguments]
