@@ -10,7 +10,6 @@ from pathlib import Path
 from typing import Literal, NamedTuple
 
 import httpx
-from cryptography import x509
 
 from fleetmem import Client
 from fleetmem.endpoint import Endpoint
@@ -18,6 +17,7 @@ from fleetmem.exchange import no_answer
 from fleetmem_cli import gateway
 from fleetmem_cli.settings import CommandSettings
 from fleetmem_contracts.errors import FleetmemError
+from fleetmem_runtime.certificate import expiry_of
 from fleetmem_runtime.settings import load
 from fleetmem_store.guard import is_full
 from fleetmem_supervisor import debian
@@ -96,8 +96,8 @@ def _data_folder() -> Finding:
 
 def _certificate(file: Path) -> Finding:
     try:
-        end = x509.load_pem_x509_certificate(file.read_bytes()).not_valid_after_utc
-    except (OSError, ValueError):
+        end = expiry_of(file)
+    except FleetmemError:
         return "failed", f"{file} cannot be read as a certificate, so the next start will fail."
     if (left := end - datetime.now(UTC)) < timedelta():
         return "failed", f"{file} expired on {end:%Y-%m-%d}."

@@ -3,6 +3,7 @@
 import asyncio
 import logging
 import ssl
+from datetime import datetime
 from pathlib import Path
 
 from cryptography import x509
@@ -48,17 +49,10 @@ class Certificate:
                     logger.warning("Kept the old certificate", extra={"cause": fault})
 
     def _read(self) -> list[bytes]:
-        try:
-            with self.file.open("rb") as chain, self.key_file.open("rb") as key:
-                return [chain.read(_MAX_FILE_BYTES), key.read(_MAX_FILE_BYTES)]
-        except OSError as error:
-            raise FleetmemError("invalid", f"{error.filename} cannot be read ({error.strerror}).") from None
+        return [_read(self.file), _read(self.key_file)]
 
     def _load(self, contents: list[bytes]) -> None:
-        try:
-            leaf = x509.load_pem_x509_certificate(contents[0])
-        except ValueError:
-            raise FleetmemError("invalid", f"{self.file} holds no certificate in PEM format.") from None
+        leaf = _leaf(self.file, contents[0])
         try:
             # On a spare context first, since a load that fails leaves its context half changed.
             for context in (ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER), self.context):
@@ -78,3 +72,23 @@ class Certificate:
             for name in extension.value
             if isinstance(name, x509.DNSName | x509.IPAddress)
         ]
+
+
+def expiry_of(file: Path) -> datetime:
+    """Of the certificate that a listener would serve from it."""
+    return _leaf(file, _read(file)).not_valid_after_utc
+
+
+def _read(file: Path) -> bytes:
+    try:
+        with file.open("rb") as stream:
+            return stream.read(_MAX_FILE_BYTES)
+    except OSError as error:
+        raise FleetmemError("invalid", f"{file} cannot be read ({error.strerror}).") from None
+
+
+def _leaf(file: Path, chain: bytes) -> x509.Certificate:
+    try:
+        return x509.load_pem_x509_certificate(chain)
+    except ValueError:
+        raise FleetmemError("invalid", f"{file} holds no certificate in PEM format.") from None
