@@ -12,6 +12,7 @@ from fleetmem_bus.scan import scan
 from fleetmem_bus.streams import Stream
 from fleetmem_cli.main import main
 from fleetmem_contracts.errors import FleetmemError
+from tests.support.commands import as_agent
 
 
 def resealed(records):
@@ -115,7 +116,7 @@ def test_tampering_is_found_and_placed(reviewers, name, kinds):
 def test_a_rewritten_chain_is_never_signed_and_can_still_be_exported(reviewers, tmp_path):
     reviewer = reviewers["rewritten"]
     assert reviewer.refused("audit_checkpoint")["code"] == "conflict"
-    env = {"FLEETMEM_URL": reviewer.url, "FLEETMEM_KEY": reviewer.key}
+    env = as_agent(reviewer)
     assert CliRunner().invoke(main, ["audit", "export", str(tmp_path)], env=env).exit_code == 1
     assert [path.name for path in tmp_path.iterdir()] == ["records.jsonl"]
     assert "someone-else" in (tmp_path / "records.jsonl").read_text()

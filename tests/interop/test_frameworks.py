@@ -8,6 +8,7 @@ import pytest
 from langchain_core.utils.function_calling import convert_to_openai_tool
 
 from tests.interop.scripted_model import INVENTED, ScriptedModel, filled, is_strict
+from tests.support.commands import as_agent
 from tests.support.mcp_calls import V2, compact, tools
 
 ROOT = Path(__file__).parents[2]
@@ -28,8 +29,7 @@ def test_an_agent_remembers_recalls_and_calls_no_other_host(agent, tmp_path, exa
     with ScriptedModel(*CALLS) as model:
         done = subprocess.run(
             [PYTHON, ROOT / "examples" / example, "Note the canary label.", *options],
-            env=model.environment
-            | {"FLEETMEM_URL": agent.url, "FLEETMEM_KEY": agent.key, "HOME": str(tmp_path)},
+            env=model.environment | as_agent(agent) | {"HOME": str(tmp_path)},
             capture_output=True,
             text=True,
             timeout=180,

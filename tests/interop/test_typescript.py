@@ -10,11 +10,10 @@ from pathlib import Path
 
 import pytest
 
-from fleetmem_supervisor.folder import DataFolder
+from tests.support.commands import as_agent
 from tests.support.fake_embeddings import FakeEmbeddings
-from tests.support.installation import Installation, wait_until
 from tests.support.programs import installed
-from tests.support.tls import AUTHORITY
+from tests.support.tls import AUTHORITY, TlsInstallation, certificate_files
 
 ROOT = Path(__file__).parents[2]
 SOURCE = ROOT / "libs/typescript"
@@ -29,10 +28,6 @@ def run(folder, *command, env=None, status=0):
     done = subprocess.run(command, cwd=folder, env=env, capture_output=True, text=True, timeout=600)
     assert done.returncode == status, done.stdout[-6000:] + done.stderr[-3000:]
     return done
-
-
-def as_agent(agent):
-    return {"FLEETMEM_URL": agent.url, "FLEETMEM_KEY": agent.key}
 
 
 @pytest.fixture(scope="module")
@@ -87,22 +82,15 @@ def test_the_manuals_examples_run(project, agent):
 
 
 def test_over_tls_it_needs_the_servers_authority_and_says_so(project, tmp_path):
-    cert, key, authority = (tmp_path / name for name in ("cert.pem", "key.pem", "ca.pem"))
-    issued = AUTHORITY.issue_cert("localhost")
-    issued.cert_chain_pems[0].write_to_path(cert)
-    issued.private_key_pem.write_to_path(key)
-    AUTHORITY.cert_pem.write_to_path(authority)
-    with FakeEmbeddings() as embeddings:
-        server = Installation(tmp_path / "data", embeddings.environment)
-        server.options = ("--host", "localhost", "--tls-cert", cert, "--tls-key", key)
-        server.launch()
-        try:
-            wait_until(lambda: "fleetmem is ready" in server.output(), 120, "fleetmem up")
-            # Its own commands reach it at a second address, without TLS.
-            server.url = DataFolder(server.data).instance().url
-            env = as_agent(server.agent()) | {"FLEETMEM_URL": f"https://localhost:{server.port}"}
-            assert "set NODE_EXTRA_CA_CERTS" in run(project, "node", "manual.js", env=env, status=1).stderr
-            trusting = env | {"NODE_EXTRA_CA_CERTS": str(authority)}
-            assert run(project, "node", "manual.js", env=trusting).stdout == MANUAL_PRINTS
-        finally:
-            server.stop()
+    def write(name, content):
+        (tmp_path / name).write_bytes(content)
+        return tmp_path / name
+
+    with (
+        FakeEmbeddings() as embeddings,
+        TlsInstallation(tmp_path / "data", *certificate_files(write), embeddings.environment) as server,
+    ):
+        env = as_agent(server.agent()) | {"FLEETMEM_URL": server.public_url}
+        assert "set NODE_EXTRA_CA_CERTS" in run(project, "node", "manual.js", env=env, status=1).stderr
+        trusting = env | {"NODE_EXTRA_CA_CERTS": str(write("ca.pem", AUTHORITY.cert_pem.bytes()))}
+        assert run(project, "node", "manual.js", env=trusting).stdout == MANUAL_PRINTS

@@ -3,6 +3,7 @@
 import subprocess
 import sys
 
+from tests.support.commands import as_agent
 from tests.support.deployment import ROOT
 from tests.support.installation import inherited_environment
 
@@ -11,7 +12,7 @@ def run_example(name, agent):
     """Returns the lines that it printed."""
     done = subprocess.run(
         [sys.executable, ROOT / "examples" / name],
-        env=inherited_environment() | {"FLEETMEM_URL": agent.url, "FLEETMEM_KEY": agent.key},
+        env=inherited_environment() | as_agent(agent),
         capture_output=True,
         text=True,
         timeout=200,

@@ -1,13 +1,36 @@
-"""TLS for the fake HTTP servers."""
+"""TLS for `fleetmem up`, and for the fake HTTP servers."""
 
 import os
 import ssl
 
 import trustme
 
+from fleetmem_supervisor.folder import DataFolder
+from tests.support.installation import FLEETMEM, Installation
 from tests.support.loopback import Handler, LoopbackServer
 
 AUTHORITY = trustme.CA()
+
+
+def certificate_files(write, authority=AUTHORITY):
+    """A certificate and its key, for `TlsInstallation`. `write(name, content)` stores a file and returns its path."""
+    issued = authority.issue_cert("localhost", "memory.example.com")
+    return write("cert.pem", issued.cert_chain_pems[0].bytes()), write(
+        "key.pem", issued.private_key_pem.bytes()
+    )
+
+
+class TlsInstallation(Installation):
+    """Serves TLS at `public_url`. Its `url` is the second address, without TLS, that its own commands use."""
+
+    def __init__(self, data, cert, key, env=None, command=FLEETMEM):
+        super().__init__(data, env, command)
+        self.options = ("--host", "localhost", "--tls-cert", cert, "--tls-key", key)
+        self.public_url = f"https://localhost:{self.port}"
+
+    def ready(self):
+        self.url = DataFolder(self.data).instance().url
+        return super().ready()
 
 
 def certify(server, name):

@@ -19,8 +19,8 @@ from fleetmem_backup.series import Series
 from fleetmem_supervisor.folder import DataFolder, read_key
 from fleetmem_supervisor.nats_server import NatsServer
 from tests.support.fake_embeddings import FakeEmbeddings
-from tests.support.installation import Installation, free_port, wait_until
-from tests.support.tls import AUTHORITY
+from tests.support.installation import free_port, wait_until
+from tests.support.tls import AUTHORITY, TlsInstallation, certificate_files
 from tests.support.users import users
 
 TEXT = "The canary label is plum-4471-q."
@@ -30,19 +30,6 @@ with Client() as client:
     client.remember("Staging moved to Postgres 17.", space="room:team")
     print(client.whoami().principal, client.recall("Postgres", spaces=["room:team"]).hits[0].content)
 """
-
-
-class TlsInstallation(Installation):
-    def ready(self):
-        self.url = DataFolder(self.data).instance().url
-        return super().ready()
-
-
-def certify(user, authority):
-    issued = authority.issue_cert("localhost", "memory.example.com")
-    return user.give("cert.pem", issued.cert_chain_pems[0].bytes()), user.give(
-        "key.pem", issued.private_key_pem.bytes()
-    )
 
 
 def trusting(authority):
@@ -60,20 +47,22 @@ def team():
             | embeddings.environment
             | {"FLEETMEM_NATS_SERVER": nats, "FLEETMEM_METRICS_PORT": free_port()}
         )
-        server = TlsInstallation(owner.home / "data", env, owner.fleetmem)
+        server = TlsInstallation(owner.home / "data", *certificate_files(owner.give), env, owner.fleetmem)
 
         def own(*words, **options):
             return owner.run(*owner.fleetmem, *words, **options).stdout
 
-        cert, key = certify(owner, AUTHORITY)
         recipient = json.loads(own("backup", "keygen", "backup.key", "--json"))["recipient"]
-        server.options = (
-            *("--host", "localhost", "--tls-cert", cert, "--tls-key", key),
-            *("--backup-dir", owner.home / "backups", "--backup-keep", 2, "--backup-recipient", recipient),
+        server.options += (
+            "--backup-dir",
+            owner.home / "backups",
+            "--backup-keep",
+            2,
+            "--backup-recipient",
+            recipient,
         )
         with server:
-            url = f"https://localhost:{server.port}"
-            yield SimpleNamespace(server=server, owner=owner, mate=mate, own=own, url=url)
+            yield SimpleNamespace(server=server, owner=owner, mate=mate, own=own, url=server.public_url)
 
 
 def test_nothing_runs_as_root_or_listens_beyond_loopback_and_no_key_is_logged(team):
@@ -138,7 +127,7 @@ def test_a_renewed_certificate_is_served_without_a_restart_and_a_broken_one_is_n
     wait_until(lambda: "Kept the old certificate" in team.server.output())
     assert is_served(AUTHORITY)
     for authority in (other, AUTHORITY):
-        certify(team.owner, authority)
+        certificate_files(team.owner.give, authority)
         wait_until(lambda authority=authority: is_served(authority))
 
 
