@@ -6,41 +6,36 @@ from collections.abc import AsyncIterator, Awaitable, Callable
 from contextlib import AbstractContextManager, ExitStack, asynccontextmanager
 from typing import Any
 
-from cachetools import LRUCache
 from opentelemetry.trace import SpanKind
 
 from fleetmem_bus import rpc
 from fleetmem_contracts.callers import Caller
-from fleetmem_contracts.credentials import Credential
 from fleetmem_contracts.errors import FleetmemError
-from fleetmem_contracts.events.keys import Key
 from fleetmem_contracts.ids import MEMORY_ID
 from fleetmem_contracts.messages import Answer, Call
 from fleetmem_contracts.operations import registry
 from fleetmem_gateway.admission import Admission
+from fleetmem_gateway.authentication import identify
 from fleetmem_gateway.bodies import Body
 from fleetmem_gateway.body_budget import BodyBudget
 from fleetmem_gateway.domain.capacity import TOO_MANY, Capacity
 from fleetmem_gateway.domain.overload import AdaptiveLimit, Overloaded, is_interactive
-from fleetmem_gateway.domain.rates import Rates
 from fleetmem_gateway.domain.retries import advised, is_repeatable
+from fleetmem_gateway.pacing import Pacing
 from fleetmem_gateway.recorder import CALLS, Recorder, Visit, new_request_id, target_of
 from fleetmem_gateway.right_of_way import RightOfWay
 from fleetmem_gateway.settings import GatewaySettings
 from fleetmem_gateway.tokens import Tokens
 from fleetmem_gateway.url_options import PLAIN, UrlOptions
 from fleetmem_runtime.runtime import Runtime
-from fleetmem_runtime.settings import load
 from fleetmem_runtime.shares import Shares
-from fleetmem_store.keys import dead_key, works
-from fleetmem_store.quotas import QuotaSettings, allowance
+from fleetmem_store.keys import dead_key
 from fleetmem_telemetry.metrics import Gauge
 
 logger = logging.getLogger(__name__)
 
 _LIMIT = Gauge("call_limit", "The interactive calls that a gateway admits at once, as it has adapted.")
 _OPERATOR_RESERVE = 16
-_TENANT_RATES = 100_000
 
 ReadArguments = Callable[[], Awaitable[dict[str, Any]]]
 
@@ -64,9 +59,7 @@ class Dispatcher:
         self._runtime = runtime
         self._url = settings.own_url
         self._recorder = recorder
-        self._rates = Rates(runtime.limits.max_requests_per_second)
-        self._quotas = load(QuotaSettings)
-        self._tenant_rates: LRUCache[str, Rates] = LRUCache(_TENANT_RATES)
+        self._pacing = Pacing(runtime.store, runtime.limits.max_requests_per_second)
         self._tenants = Shares(settings.max_calls_in_flight, TOO_MANY)
         self._reserve = Capacity(_OPERATOR_RESERVE)
         self._bodies = BodyBudget(settings.max_bytes_in_flight, runtime.limits.max_request_bytes)
@@ -83,10 +76,10 @@ class Dispatcher:
         caller = None
         with ExitStack() as places:
             try:
-                caller, is_working, barrier = await self._identify(authorization)
+                caller, is_working, barrier = await identify(self._runtime.store, self._tokens, authorization)
                 if not is_working:
                     raise dead_key()
-                await self._read_rate(caller.tenant, barrier)
+                await self._pacing.read_quota(caller.tenant, barrier)
                 places.enter_context(self._each.place(_holder(caller)))
                 places.enter_context(self._place(caller))
                 if body:
@@ -174,21 +167,12 @@ class Dispatcher:
             return answer
 
     def pace(self, caller: Caller, name: str = "") -> None:
-        """Charges one request to the principal, and to its tenant. No quota holds back an operator."""
-        now, tenant = time.monotonic(), self._tenant_rates.get(caller.tenant)
-        if wait := self._rates.take(_holder(caller), now):
-            rate = self._rates.per_second
-            cause = (
-                f"You are past the limit of {rate:,g} requests a second (FLEETMEM_MAX_REQUESTS_PER_SECOND)."
-            )
-        elif tenant is not None and not caller.has("operator") and (wait := tenant.take(None, now)):
-            cause = f"Your tenant is past its quota of {tenant.per_second:,g} requests a second."
-        else:
-            return
-        self._recorder.count(Visit.of(name, caller), "rate_limited")
-        raise FleetmemError(
-            "rate_limited", f"{cause} Nothing was done: wait, then call again.", max(round(wait, 3), 0.001)
-        )
+        """Charges one request, and counts it if it is refused."""
+        try:
+            self._pacing.charge(caller)
+        except FleetmemError as error:
+            self._recorder.count(Visit.of(name, caller), error.code)
+            raise
 
     async def record_malformed(self, caller: Caller, name: str, outcome: str) -> None:
         """For a request that its transport could not turn into a call."""
@@ -199,12 +183,6 @@ class Dispatcher:
             await self._recorder.write(visit.record(new_request_id(), outcome))
         except FleetmemError as error:
             raise advised(error, safe=True) from None
-
-    async def _read_rate(self, tenant: str, barrier: int | None) -> None:
-        """For a token there is no barrier, and the read model's present copy will do."""
-        quota = await allowance(self._runtime.store.log_for(tenant, barrier or 0), self._quotas)
-        if (rates := self._tenant_rates.get(tenant)) is None or rates.per_second != quota.requests_per_second:
-            self._tenant_rates[tenant] = Rates(quota.requests_per_second)
 
     def _place(self, caller: Caller) -> AbstractContextManager[None]:
         if caller.has("operator") and not self._tenants.has_room(caller.tenant):
@@ -220,19 +198,6 @@ class Dispatcher:
         ):
             self._interactive.enter(_holder(admission.caller), _party(admission.caller))
             admission.running_since = time.monotonic()
-
-    async def _identify(self, authorization: str) -> tuple[Caller, bool, int | None]:
-        """Whose key it is, whether it still works, and the new barrier at which that was read."""
-        scheme, _, token = authorization.partition(" ")
-        if scheme.lower() == "bearer" and (credential := Credential.parse(token.strip())):
-            tenant, log = credential.tenant, self._runtime.store.log_for(credential.tenant)
-            stored = await log.last(Key, Key.subject(tenant, credential.key_id))
-            if stored and stored.state.accepts(credential):
-                caller = stored.state.caller(tenant, credential)
-                return caller, await works(log, stored.state), await log.barrier()
-        elif scheme.lower() == "bearer" and self._tokens:
-            return await self._tokens.caller(token.strip()), True, None
-        raise FleetmemError("unauthenticated", "Send a valid key, as `Authorization: Bearer <key>`.")
 
 
 def _holder(caller: Caller) -> tuple[str, str]:
