@@ -2,7 +2,8 @@ import random
 
 import pytest
 
-from bench.detectors import DATA, PERSONAL, generate, render, score, templates
+from bench.detectors import DATA, PERSONAL, score
+from bench.planted_texts import generate, render, templates
 from fleetmem_redaction.domain.detectors import DETECTORS
 
 

@@ -4,7 +4,8 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from bench.detectors import DATA, PROVIDERS, generate, render, score, templates
+from bench.detectors import DATA, score
+from bench.planted_texts import PROVIDERS, generate, render, templates
 from fleetmem_redaction.domain.findings import Finding, replace
 from fleetmem_redaction.domain.secrets import find_secrets
 

@@ -5,7 +5,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from bench.detectors import generate
+from bench.planted_texts import generate
 from fleetmem_contracts.events.policies import Policy
 from fleetmem_contracts.hashing import Hasher
 from fleetmem_contracts.messages import Unscreened
