@@ -14,6 +14,7 @@ from fleetmem_contracts.operations.review import PrincipalStanding, Reviewed
 from fleetmem_contracts.operations.writing import Changed, Remembered, Restored
 from fleetmem_gateway.console.text import count
 
+_ERASING = "It is hidden, and its erasure has begun."
 _WITHHELD = {
     "source": "a source of it is withheld",
     "quarantined": "it is in quarantine",
@@ -49,9 +50,7 @@ def retracted(result: Changed) -> str:
 
 
 def erased(result: Changed) -> str:
-    return (
-        "It is hidden, and its erasure has begun." if result.status == "erasing" else "It is erased already."
-    )
+    return _ERASING if result.status == "erasing" else "It is erased already."
 
 
 def restored(result: Restored) -> str:
@@ -132,11 +131,7 @@ def document_put(result: DocumentPut) -> str:
 
 
 def document_forgotten(result: DocumentForgotten) -> str:
-    return (
-        "The document is retracted."
-        if result.status == "retracted"
-        else "It is hidden, and its erasure has begun."
-    )
+    return "The document is retracted." if result.status == "retracted" else _ERASING
 
 
 def retention_set(result: PolicyView) -> str:

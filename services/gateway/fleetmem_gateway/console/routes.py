@@ -26,8 +26,10 @@ from fleetmem_gateway.console.pages import (
     health,
     limits,
     memory,
+    overlaps,
     policy,
     privacy,
+    profiles,
     review,
     search,
     skills,
@@ -45,9 +47,9 @@ class Section(NamedTuple):
 HOME = "memories"
 SECTIONS = (
     Section(HOME, search.memories, RECALL),
-    Section("profiles", search.profile, PROFILE),
+    Section("profiles", profiles.profile, PROFILE),
     Section("documents", documents.documents, LIST_DOCUMENTS),
-    Section("overlaps", review.overlaps, LIST_OVERLAPS),
+    Section("overlaps", overlaps.overlaps, LIST_OVERLAPS),
     Section("find", search.find, SEARCH_TENANT),
     Section("review", review.queue, REVIEW_QUEUE),
     Section("privacy", privacy.privacy, SEARCH_TENANT),

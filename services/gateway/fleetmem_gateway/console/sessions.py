@@ -37,10 +37,8 @@ class Session:
 
 class Sessions:
     def __init__(self, hasher: Hasher, path: str, *, secure: bool) -> None:
-        self._seal = Fernet(base64.urlsafe_b64encode(bytes.fromhex(hasher("console session v1", length=64))))
-        self._messages = Fernet(
-            base64.urlsafe_b64encode(bytes.fromhex(hasher("console message v1", length=64)))
-        )
+        self._seal = _cipher(hasher, "console session v1")
+        self._messages = _cipher(hasher, "console message v1")
         # Cookies ignore ports, so two installations on one host need two names.
         self._name = f"fleetmem_{hasher('console cookie', length=8)}"
         self._path = path
@@ -73,3 +71,7 @@ class Sessions:
             self._name, sealed, path=self._path, secure=self._secure, httponly=True, samesite="lax"
         )
         return response
+
+
+def _cipher(hasher: Hasher, purpose: str) -> Fernet:
+    return Fernet(base64.urlsafe_b64encode(bytes.fromhex(hasher(purpose, length=64))))

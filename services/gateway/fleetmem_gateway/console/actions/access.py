@@ -3,10 +3,7 @@
 from typing import get_args
 
 from fleetmem_contracts.fields import Role
-from fleetmem_contracts.operations import (
-    keys,
-    rooms,
-)
+from fleetmem_contracts.operations import keys, rooms
 from fleetmem_gateway.console.actions.base import Action, Input
 from fleetmem_gateway.console.page_context import place
 

@@ -2,11 +2,7 @@
 
 from typing import Any
 
-from fleetmem_contracts.operations import (
-    documents,
-    erasure,
-    skills,
-)
+from fleetmem_contracts.operations import documents, erasure, skills
 from fleetmem_gateway.console import outcomes
 from fleetmem_gateway.console.actions.base import REASON, Action, Input
 from fleetmem_gateway.console.page_context import place

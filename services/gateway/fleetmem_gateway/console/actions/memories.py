@@ -3,11 +3,7 @@
 from collections.abc import Callable, Sequence
 from typing import Any
 
-from fleetmem_contracts.operations import (
-    overlaps,
-    review,
-    writing,
-)
+from fleetmem_contracts.operations import overlaps, review, writing
 from fleetmem_contracts.operations.base import Operation
 from fleetmem_gateway.console import outcomes
 from fleetmem_gateway.console.actions.base import REASON, Action, Input

@@ -1,9 +1,8 @@
-"""The review queue, and the queue of overlaps."""
+"""The review queue."""
 
 from typing import Any
 
 from fleetmem_contracts.operations.base import Operation
-from fleetmem_contracts.operations.overlaps import LIST_OVERLAPS
 from fleetmem_contracts.operations.review import REVIEW_QUEUE, SEARCH_TENANT
 from fleetmem_gateway.console.page_context import PageContext, View
 
@@ -25,12 +24,3 @@ async def queue(context: PageContext) -> View:
         operation, **chosen, **context.typed("author", "about"), **context.given("cursor")
     )
     return View("review", page, tabs=_TABS, tab=tab)
-
-
-async def overlaps(context: PageContext) -> View:
-    filters = context.typed("space", "about")
-    whole_tenant = context.caller.has("reviewer") and "space" not in filters
-    page = await context.attempt(
-        LIST_OVERLAPS, whole_tenant=whole_tenant, **filters, **context.given("cursor")
-    )
-    return View("overlaps", page)

@@ -1,10 +1,9 @@
-"""Searching one's own spaces or the whole tenant, browsing a space, and a subject's profile."""
+"""Searching one's own spaces or the whole tenant, and browsing a space."""
 
 from typing import Any
 
 from fleetmem_contracts.errors import FleetmemError
 from fleetmem_contracts.ids import MEMORY_ID
-from fleetmem_contracts.operations.profiles import PROFILE
 from fleetmem_contracts.operations.reading import LIST_MEMORIES, RECALL, WHOAMI, Identity, Listing, Recalled
 from fleetmem_contracts.operations.review import SEARCH_TENANT
 from fleetmem_gateway.console import forms
@@ -18,7 +17,7 @@ async def memories(context: PageContext) -> View | Redirect:
     if MEMORY_ID.fullmatch(identity := context.query.get("q", "").strip()):
         return Redirect(place("memory", id=identity))
     me, filters = await context.ask(WHOAMI), _filters(context)
-    fullest = _fullest(me)
+    fullest = fullest_spaces(me)
     space = context.query.get("space") or _first_shown(me, fullest)
     found: Recalled | Listing | FleetmemError
     if searching := bool(context.query.get("q", "").strip()):
@@ -50,16 +49,8 @@ async def find(context: PageContext) -> View:
     return View("find", found)
 
 
-async def profile(context: PageContext) -> View:
-    if not (about := context.typed("about")):
-        return View("profiles", about=None)
-    spaces = _fullest(await context.ask(WHOAMI))
-    return View(
-        "profiles", await context.attempt(PROFILE, spaces=spaces, max_tokens=10_000, **about), **about
-    )
-
-
-def _fullest(me: Identity) -> list[str]:
+def fullest_spaces(me: Identity) -> list[str]:
+    """As many of the caller's as one read may search."""
     return [each.name for each in sorted(me.spaces, key=lambda each: -(each.count or 0))][:_SEARCHED_SPACES]
 
 
