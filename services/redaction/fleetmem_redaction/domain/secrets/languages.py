@@ -48,13 +48,13 @@ _AFTER_BORROWED = frozenset("è e' sarà ist lautet est es é это adalah là 
 _NAMING = ("lautet", "lautete", "luidt", "brzmi", "zní")
 """What follows these is the value itself, and never a description of it."""
 _PASSWORD, _KEY = Named("password", Evidence.LITERAL), Named("secret", Evidence.RANDOM)
+_BORROWED = {"password": _PASSWORD, "token": _KEY}
 _NOUNS = [
     (noun, named, frozenset(links.split("|")))
     for passwords, keys, links in _LANGUAGES.values()
     for nouns, named in ((passwords, _PASSWORD), (keys, _KEY))
     for noun in nouns.split("|")
-] + [("password", _PASSWORD, _AFTER_BORROWED), ("token", _KEY, _AFTER_BORROWED)]
-_BORROWED = ("password", "token")
+] + [(noun, named, _AFTER_BORROWED) for noun, named in _BORROWED.items()]
 _ASCII_NOUNS = [each for each in _NOUNS if each[0].isascii()]
 
 _REACH = 64
