@@ -20,16 +20,13 @@ from fleetmem_audit.paging import read_page
 from fleetmem_audit.sealing import Sealer
 from fleetmem_audit.verification import verify
 from fleetmem_bus import topology
-from fleetmem_bus.connection import MAX_PAYLOAD
 from fleetmem_bus.streams import Stream
 from fleetmem_contracts import subjects
 from fleetmem_contracts.operations.audit import QueryAudit
 from fleetmem_store.jetstream import JetStreamRecords
 from fleetmem_supervisor.bus import USER, connect_locally
 from tests.support.agents import unique
-from tests.support.installation import free_port
-from tests.support.servers.nats import nats_program
-from tests.support.servers.process import Process
+from tests.support.servers.nats import bare_nats
 from tests.support.trails import memory_ids, recall
 
 DAY = timedelta(days=1)
@@ -37,13 +34,8 @@ DAY = timedelta(days=1)
 
 @pytest.fixture(scope="session")
 def nats_url(tmp_path_factory):
-    folder, port = tmp_path_factory.mktemp("audit-nats"), free_port()
-    (config := folder / "nats.conf").write_text(f"max_payload: {MAX_PAYLOAD}\n")
-    where = ("--store_dir", folder, "--addr", "127.0.0.1", "--port", port, "--user", USER, "--pass", "test")
-    command = [nats_program().path, "--config", config, "--jetstream", *where]
-    server = Process("nats", command, folder, lambda: "Server is ready" in server.said())
-    with server:
-        yield f"nats://127.0.0.1:{port}"
+    with bare_nats(tmp_path_factory.mktemp("audit-nats"), "--user", USER, "--pass", "test") as server:
+        yield server.url
 
 
 class Audit:

@@ -7,13 +7,11 @@ import nats
 from fleetmem_bus.consumers import Consumer
 from fleetmem_bus.streams import Stream
 from fleetmem_telemetry.tracing import Tracing
-from tests.support.installation import free_port
-from tests.support.servers.nats import nats_program
-from tests.support.servers.process import Process
+from tests.support.servers.nats import bare_nats
 
 
 async def test_a_consumer_whose_batch_once_failed_goes_on_after_a_restart_of_nats(tmp_path):
-    port, handled, faults = free_port(), asyncio.Queue(), [OSError()]
+    server, handled, faults = bare_nats(tmp_path), asyncio.Queue(), [OSError()]
 
     async def record(batch):
         if faults:
@@ -24,21 +22,8 @@ async def test_a_consumer_whose_batch_once_failed_goes_on_after_a_restart_of_nat
         async with asyncio.TaskGroup() as group:
             group.create_task(record(batch))
 
-    command = [
-        nats_program().path,
-        "--jetstream",
-        "--store_dir",
-        tmp_path,
-        "--addr",
-        "127.0.0.1",
-        "--port",
-        port,
-    ]
-    server = Process("nats", command, tmp_path, lambda: "Server is ready" in server.said())
     with server:
-        client = await nats.connect(
-            f"nats://127.0.0.1:{port}", reconnect_time_wait=0.2, max_reconnect_attempts=-1
-        )
+        client = await nats.connect(server.url, reconnect_time_wait=0.2, max_reconnect_attempts=-1)
         await client.jetstream().add_stream(name="WORK", subjects=["work"])
         stream = Stream(client, "WORK")
         running = asyncio.create_task(Consumer(stream, "worker", handle).run(Tracing("worker")))

@@ -6,15 +6,13 @@ from contextlib import AsyncExitStack
 import pytest
 
 from fleetmem_bus import topology
-from fleetmem_bus.connection import MAX_PAYLOAD, connect
+from fleetmem_bus.connection import connect
 from fleetmem_bus.intake import Intake
 from fleetmem_bus.settings import BusSettings
 from fleetmem_bus.subject_consumer import SubjectConsumer
 from fleetmem_contracts import subjects
 from fleetmem_telemetry.tracing import Tracing
-from tests.support.installation import free_port
-from tests.support.servers.nats import nats_program
-from tests.support.servers.process import Process
+from tests.support.servers.nats import bare_nats
 
 
 class Bus:
@@ -54,24 +52,10 @@ class Bus:
 
 @pytest.fixture
 async def bus(tmp_path):
-    port = free_port()
-    (config := tmp_path / "nats.conf").write_text(f"max_payload: {MAX_PAYLOAD}")
-    command = [
-        nats_program().path,
-        "--config",
-        config,
-        "--jetstream",
-        "--store_dir",
-        tmp_path,
-        "--addr",
-        "127.0.0.1",
-        "--port",
-        port,
-    ]
-    server = Process("nats", command, tmp_path, lambda: "Server is ready" in server.said())
+    server = bare_nats(tmp_path)
     with server:
         async with AsyncExitStack() as stack:
-            bus = Bus(f"nats://127.0.0.1:{port}", stack)
+            bus = Bus(server.url, stack)
             bus.client = await bus.connect()
             await topology.create_streams(bus.client, 1)
             yield bus

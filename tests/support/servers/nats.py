@@ -1,9 +1,10 @@
-"""NATS as it is deployed: one server as in Compose, or three as in Kubernetes."""
+"""NATS processes: a bare one, one as in Compose, or three as in Kubernetes."""
 
 import json
 import os
 import shutil
 
+from fleetmem_bus.connection import MAX_PAYLOAD
 from fleetmem_cli.settings import CommandSettings
 from fleetmem_supervisor.nats_server import NatsServer
 from tests.support.deployment import CLUSTER_CONFIG, variables_in
@@ -24,6 +25,17 @@ def oldest_nats_program():
     program = NatsServer.fetch("trixie")
     assert program.version[:2] == (2, 10), program
     return program
+
+
+def bare_nats(folder, *options):
+    """A process with a `url`, not yet launched: JetStream alone, without a deployment's accounts."""
+    (config := folder / "nats.conf").write_text(f"max_payload: {MAX_PAYLOAD}\n")
+    port = free_port()
+    where = ("--store_dir", folder, "--addr", "127.0.0.1", "--port", port)
+    command = [nats_program().path, "--config", config, "--jetstream", *where, *options]
+    process = Process("nats", command, folder, lambda: "Server is ready" in process.said())
+    process.url = f"nats://127.0.0.1:{port}"
+    return process
 
 
 def nats_servers(count, secrets, data, logs, program=None):
