@@ -45,12 +45,14 @@ def read(text: Text, dates: Dates) -> Iterator[Entry]:
         yield 1, Fault(f"The front matter was passed over: {fault}")
         shared = {}
     own = preamble(_blocks(text, front.lines), front.fields)
-    if own.date and not shared.get("occurred_at"):
+    # A turn is known by its words and its time, so with a title or another date it would be a second turn.
+    is_turn = front.is_valid and shared.get("kind") == "message"
+    if own.date and not is_turn and not shared.get("occurred_at"):
         try:
             shared["occurred_at"] = dates.read(own.date)
         except BadDate as error:
             yield 0, Notice(f"Its date was not used, as it {error}.")
-    if (day := day_in_name(text.name)) and not shared.get("occurred_at"):
+    if (day := day_in_name(text.name)) and not is_turn and not shared.get("occurred_at"):
         with suppress(BadDate):
             shared["occurred_at"] = dates.read(day)
     if own.has_ended:
@@ -58,10 +60,10 @@ def read(text: Text, dates: Dates) -> Iterator[Entry]:
     title = next(
         (it for name, it in front.fields.items() if folded(name) == "title" and isinstance(it, str)), ""
     )
-    reading = _Reading(front.lines, shared, title)
     former = (
         _Reading(front.lines, shared, names_title=False) if front.is_valid else _Reading(0, {}, "", False)
     )
+    reading = former if is_turn else _Reading(front.lines, shared, title)
     is_empty = True
     for line, entry in _with_former(_entries(text, dates, reading), _entries(text, dates, former)):
         is_empty = is_empty and isinstance(entry, Notice)

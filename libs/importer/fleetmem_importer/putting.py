@@ -21,6 +21,8 @@ Json = dict[str, Any]
 
 OUTCOMES = ("documents_stored", "documents_unchanged", "documents_forgotten", "added", "kept", "retired")
 _AT_ONCE = 200
+_READ_AS_NOTES = ("markdown", "text")
+"""Without --documents."""
 _OF_ONE_FILE = ("invalid", "too_large", "rejected_value", "forbidden", "conflict")
 
 
@@ -52,7 +54,7 @@ class Putter:
             report.counts[f"documents_{result['status']}"] += 1
             report.counts.update({name: result[name] for name in ("added", "kept", "retired", "quarantined")})
             report.redactions.update(result["redactions"])
-            if kind == "markdown" and result["added"] + result["kept"] > result["quarantined"]:
+            if kind in _READ_AS_NOTES and result["added"] + result["kept"] > result["quarantined"]:
                 self._supersede_notes(place, arguments)
             report.progress.show("Put", count)
 
