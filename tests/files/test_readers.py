@@ -84,6 +84,19 @@ def test_another_legacy_encoding_is_asked_for_and_not_guessed(text, encoding):
     assert dry_run(saved, "--encoding", encoding)["valid"] == 1
 
 
+@pytest.mark.parametrize(
+    ("saved", "last"),
+    [
+        ("# Notes\n\n- Tea at four\n- naïve résumé\n".encode("cp1252"), "Notes: naïve résumé"),
+        (("content\n" + f"{'w' * 1_000}\n" * 300 + "Grüße\n").encode("cp1252"), "Grüße"),
+        (b"content\n\x1b[31mred\n", "\x1b[31mred"),
+    ],
+    ids=["few accents", "a late accent", "a control character"],
+)
+def test_a_file_that_chardet_alone_mistakes_is_read(saved, last):
+    assert outline(saved)[-1] == last
+
+
 def test_an_encoding_that_the_file_does_not_have_is_refused():
     assert "--encoding" in dry_run("content\nTea\n", "--encoding", "utf-16", status=1)["detail"]
 

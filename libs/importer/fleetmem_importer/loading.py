@@ -14,7 +14,7 @@ from fleetmem_contracts.errors import FleetmemError
 from fleetmem_importer import documents, notes
 from fleetmem_importer.dates import Dates, Order
 from fleetmem_importer.folders import Source
-from fleetmem_importer.formats import Reader, reader_for
+from fleetmem_importer.formats import Reader, reader_for, refuse_unless_text
 from fleetmem_importer.plan import Place, Plan
 from fleetmem_importer.report import Report
 from fleetmem_importer.rows import Document, Entry, Fault, Notice, Row
@@ -51,6 +51,7 @@ def _read(plan: Plan, report: Report, file: int, opened: BinaryIO, source: Sourc
     if kind in documents.BINARY:
         _tell(report, _added(plan, report, file, documents.read_binary(opened, kind, _name(source, options))))
         return
+    refuse_unless_text(opened)
     text = Text(opened, options.encoding or encoding_of(opened), source.path)
     if text.encoding == WESTERN and not options.encoding:
         report.warn("Not UTF-8, so read as Windows-1252. If it is not, give --encoding.", Place(file, 0))

@@ -26,12 +26,6 @@ _CANDIDATES = (
 )
 _CLEARLY = 0.05
 """By so much another legacy encoding must be likelier than `WESTERN`, since a few accents fit many."""
-_NOT_TEXT = {
-    b"PK\x03\x04": "a zip archive or a workbook. Unpack it, or save the sheet as CSV",
-    b"\xd0\xcf\x11\xe0": "an Office document. Save the sheet as CSV",
-    b"\x1f\x8b": "compressed with gzip. Unpack it first",
-    b"SQLite format 3": "a database. Use its product's export command first",
-}
 _NON_ASCII = re.compile(r"[^\x00-\x7f]+")
 
 codecs.register_error("fleetmem.mark", lambda error: (UNDECODED, getattr(error, "end", 0)))
@@ -89,9 +83,7 @@ def encoding_of(file: BinaryIO) -> str:
     """The only legacy encoding that is ever assumed is `WESTERN`. For any other, the user is asked."""
     file.seek(0)
     head = file.read(_CHUNK)
-    for start, what in _NOT_TEXT.items():
-        if head.startswith(start):
-            raise FleetmemError("invalid", f"The file is {what}.")
+    # chardet looks at the start of a file, and the first accent may come anywhere.
     is_wide = head.count(0) > len(head) / 50
     sample = head if is_wide else _lines_beyond_ascii(file)
     if not is_wide and _is_mostly_utf8(sample):
@@ -108,7 +100,7 @@ def encoding_of(file: BinaryIO) -> str:
 
 
 def _is_mostly_utf8(sample: bytes) -> bool:
-    """One damaged row must not make every other row's accents be misread."""
+    """chardet rules UTF-8 out for one damaged byte, and every other row's accents would be misread."""
     text = sample.decode("utf-8", "fleetmem.mark")
     return sum(len(run) for run in _NON_ASCII.findall(text) if UNDECODED not in run) >= text.count(UNDECODED)
 
