@@ -11,6 +11,7 @@ from hypothesis import strategies as st
 
 from fleetmem_importer.dates import BadDate, Dates
 from fleetmem_importer.formats import reader_for
+from fleetmem_importer.json_records import JsonRecords
 from fleetmem_importer.rows import Fault, Row
 from fleetmem_importer.text import MAX_ROW, Text, encoding_of
 from tests.support.commands import fleetmem
@@ -221,6 +222,57 @@ def test_json_reads_the_same_however_it_is_laid_out(saved):
 )
 def test_broken_json_spoils_only_its_own_row(saved, line):
     assert outline(saved) == [RECORDS[0]["memory"], line, RECORDS[2]["memory"]]
+
+
+@pytest.mark.parametrize("layout", ["%s\n%s", "[%s %s,]", '{"status": "ok",\n"results": [\n# Two\n%s,\n%s]}'])
+def test_json_that_a_strict_parser_refuses_is_read(layout):
+    typed = '{"entities": [], "memory": "Tea\tor\n# \\ud83c\\udf75 \\\\ud83c", "categories": ["a",],}'
+    dumped = '{"memory": "Milk", "hash": ["\\ud83c", NaN]}'
+    assert outline(layout % (typed, dumped)) == ["Tea\tor\n# \U0001f375 \\ud83c", "Milk"]
+
+
+def test_a_long_record_is_no_wrapper_for_a_short_list_before_its_text():
+    assert outline(json_lines({"entities": [], "memory": "Tea " * 2_000})) == ["Tea " * 2_000]
+
+
+def test_the_text_of_an_object_that_is_taken_for_a_wrapper_is_not_dropped_unsaid():
+    assert outline('{"entities": [], "id": "a" "memory": "Tea"}') == [1]
+
+
+def test_a_stray_line_in_a_list_spoils_no_row():
+    saved = json.dumps(RECORDS[:2], indent=2).replace("[\n", "[\nPage 1\n", 1)
+    assert outline(saved, "a.json") == [2, RECORDS[0]["memory"], RECORDS[1]["memory"]]
+
+
+@pytest.mark.parametrize(
+    ("value", "cause"),
+    [
+        ('"a "hunter2" b"', "quotation mark"),
+        ('"a" "hunter2": 1', "comma"),
+        ('"C:\\hunter2"', "backslash"),
+        ("1hunter2", "number"),
+        ("hunter2", "character"),
+        ('"hunter2', "file ends"),
+        ("[" * 600, "nested"),
+        ("9" * 5_000, "too long"),
+    ],
+    ids=range(8),
+)
+def test_broken_json_is_told_by_its_cause_and_not_quoted(value, cause):
+    [(_, fault)] = entries(f'{{"content": {value}}}')
+    assert cause in str(fault)
+    assert "hunter2" not in str(fault)
+
+
+def test_ctrl_c_in_the_middle_of_a_record_is_no_bad_row():
+    class Interrupted(io.StringIO):
+        def read(self, size):
+            if self.tell():
+                raise KeyboardInterrupt
+            return super().read(size)
+
+    with pytest.raises(KeyboardInterrupt):
+        list(JsonRecords(Interrupted(json_lines({"content": "x" * 100_000})), {}))
 
 
 def test_json_that_is_cut_short_anywhere_is_reported():

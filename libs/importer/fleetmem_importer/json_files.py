@@ -6,14 +6,15 @@ from typing import Any
 
 from fleetmem_importer import claude_code, conversations, own, products
 from fleetmem_importer.dates import Dates
-from fleetmem_importer.json_stream import Found, JsonStream, Record, Wrapper
+from fleetmem_importer.json_records import Found, JsonRecords, Record, Wrapper
 from fleetmem_importer.rows import Document, Entry, Fault, Fields, Notice, Row
 from fleetmem_importer.text import MAX_ROW, TOO_LONG, Text
 
 Meaning = Callable[[Fields], Iterator[Row | Document]]
 
+_TEXTS = ("content", "memory")
 _LISTS = {
-    **dict.fromkeys(("results", "captures", "thoughts", "entities", "memories"), ("content", "memory")),
+    **dict.fromkeys(("results", "captures", "thoughts", "entities", "memories"), _TEXTS),
     **dict.fromkeys(("data", "conversations"), (*products.CONTENT, "name", "type")),
 }
 """Each with the members by which the object that has it is a record itself."""
@@ -26,12 +27,14 @@ def read(text: Text, dates: Dates) -> Iterator[Entry]:
     mem0_rows, more = 0, False
     passed_over: Counter[str] = Counter()
     with text.opened() as opened:
-        for line, found in _unwrapped(JsonStream(opened, _LISTS)):
+        for line, found in _unwrapped(JsonRecords(opened, _LISTS)):
             if isinstance(found, Fault):
                 yield line, found
             elif isinstance(found, Wrapper):
                 more = bool(found.members.get("next") or found.members.get("hasmore"))
                 yield from ((line, notice) for notice in _newer(found.members))
+                if any(isinstance(found.members.get(name), str) for name in _TEXTS):
+                    yield line, Fault("The object was read as a list of rows, so its own text was left out.")
             else:
                 fields = Fields(found.value if isinstance(found.value, dict) else {}, dates)
                 meaning = _meaning(fields, found)
