@@ -117,11 +117,10 @@ class _Encoder:
         """
         peak = self.node("ReduceMax", state if floor else self.node("Abs", state), axes=[-1])
         peak = self.node("Max", peak, np.array(floor or 1e-12, np.float32))
-        scaled = self.node("Mul", state, self.node("Reciprocal", peak))
-        return self.node("QuantizeLinear", scaled, _STEP, _ZERO), peak
+        return self.node("QuantizeLinear", self.node("Div", state, peak), _STEP, _ZERO), peak
 
     def _multiply(self, name: str, rows: tuple[str, str]) -> str:
-        """A dense layer without its bias, which the fused operator after it adds."""
+        """A dense layer without its bias, which a later step adds."""
         matrix, scales = _quantise_rows(self._weights[f"{name}.weight"], _WEIGHT_RANGE)
         values, peak = rows
         product = self.node("MatMulIntegerToFloat", values, matrix.T, _STEP, scales, _ZERO, domain=_FUSED)
@@ -132,11 +131,12 @@ class _Encoder:
         return self._add_and_normalise(name, product, skip, self._weights[f"{name}.dense.bias"])
 
     def _add_and_normalise(self, name: str, state: str, skip: str, *bias: Vectors) -> str:
+        """In separate steps. The fused SkipLayerNormalization makes a whole run a quarter slower."""
+        state = self.node("Add", state, skip)
+        for vector in bias:
+            state = self.node("Add", state, vector)
         gain, shift = self._weights[f"{name}.LayerNorm.weight"], self._weights[f"{name}.LayerNorm.bias"]
-        epsilon = self._config["layer_norm_eps"]
-        return self.node(
-            "SkipLayerNormalization", state, skip, gain, shift, *bias, epsilon=epsilon, domain=_FUSED
-        )
+        return self.node("LayerNormalization", state, gain, shift, epsilon=self._config["layer_norm_eps"])
 
     def _constant(self, value: NDArray[Any]) -> str:
         name = f"c{len(self._constants)}"
