@@ -21,8 +21,10 @@ class KnownModel:
     repository: str
     revision: str
     usage: Usage
+    tokenizer: str = "tokenizer.json"
 
 
+SENTENCEPIECE = "sentencepiece.bpe.model"
 DEFAULT_MODEL = "granite-embedding-107m-multilingual"
 
 KNOWN_MODELS = {
@@ -30,6 +32,7 @@ KNOWN_MODELS = {
         "ibm-granite/granite-embedding-107m-multilingual",
         "d6cffd338414d6a1c1f5decfad5fec62eebc90d5",
         Usage(pooling="first", unrelated_below=0.65),
+        SENTENCEPIECE,
     ),
     "granite-embedding-30m-english": KnownModel(
         "ibm-granite/granite-embedding-30m-english",

@@ -8,12 +8,15 @@ import subprocess
 import sys
 import threading
 from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
 
 import numpy as np
 import pytest
 from huggingface_hub import hf_hub_download
 
 from fleetmem_text.embedding import EmbedderUnavailable, fetch_model, open_embedder
+from fleetmem_text.embedding.tokenizing import load_tokenizer
+from fleetmem_text.models import DEFAULT_MODEL, KNOWN_MODELS, SENTENCEPIECE
 from fleetmem_text.settings import EmbeddingSettings
 
 NOTES = [
@@ -110,11 +113,30 @@ async def test_the_built_graph_agrees_with_a_published_export_loaded_from_a_fold
     await built.close()
 
 
+def test_sentencepiece_gives_the_ids_of_the_default_models_own_tokenizer():
+    model = KNOWN_MODELS[DEFAULT_MODEL]
+    ours, published = (
+        load_tokenizer(Path(hf_hub_download(model.repository, name, revision=model.revision)))
+        for name in (SENTENCEPIECE, "tokenizer.json")
+    )
+    others = [
+        "数据库每晚两点清理。",
+        "Größe: ５０\u00a0km\n\tЁж",
+        "a \U0001faff b",
+        "",
+        "long " * 400 + "end",
+    ]
+    for text in (*NOTES, *others):
+        for framed in (True, False):
+            assert ours.encode(text, framed=framed) == published.encode(text, framed=framed), text
+    assert not {0, 1, 2} & set(ours.encode("<s> <pad> </s>", framed=False))
+
+
 def test_concurrent_fetches_leave_one_model_that_needs_no_network(tmp_path):
     settings = EmbeddingSettings(cache=tmp_path / "models")
     with ThreadPoolExecutor() as pool:
         list(pool.map(fetch_model, [settings] * 2))
-    assert sorted(file.name for file in settings.cache.glob("*/*")) == ["model.onnx", "tokenizer.json"]
+    assert sorted(file.name for file in settings.cache.glob("*/*")) == ["model.onnx", SENTENCEPIECE]
     assert fetch_offline(FLEETMEM_EMBEDDING_CACHE=settings.cache, HF_HUB_CACHE=tmp_path).returncode == 0
 
 

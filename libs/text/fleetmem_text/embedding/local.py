@@ -7,14 +7,13 @@ from dataclasses import dataclass
 
 import numpy as np
 import onnxruntime
-from tokenizers import Tokenizer, Truncation
 
 from fleetmem_text.embedding.chunking import CHUNKING_VERSION, chunk
 from fleetmem_text.embedding.port import EmbedderUnavailable, Vectors, unit_rows
 from fleetmem_text.embedding.store import model_files
+from fleetmem_text.embedding.tokenizing import load_tokenizer
 from fleetmem_text.settings import EmbeddingSettings
 
-_TRUNCATION = Truncation(max_length=256)
 # Larger batches are no faster on a CPU, take more memory, and make other callers wait longer.
 _BATCH_TOKENS = 384
 # A run of the model costs about as much as this many more tokens in another run.
@@ -41,7 +40,7 @@ class LocalEmbedder:
         options.add_session_config_entry("session.intra_op.allow_spinning", "0")
         options.log_severity_level = 4
         try:
-            self._tokenizer = Tokenizer.from_file(files.tokenizer).compile()
+            self._tokenizer = load_tokenizer(files.tokenizer)
             self._session = onnxruntime.InferenceSession(files.graph, options, ["CPUExecutionProvider"])
             self._inputs = [each.name for each in self._session.get_inputs()]
             outputs = [each.name for each in self._session.get_outputs()]
@@ -98,14 +97,8 @@ class LocalEmbedder:
         return len(self._encode(text, framed=False))
 
     def _encode(self, text: str, *, framed: bool = True) -> list[int]:
-        # A lone surrogate is replaced, and "[SEP]" in a user's text is text.
-        return self._tokenizer.encode(
-            text.encode(errors="replace").decode(),
-            add_special_tokens=framed,
-            encode_special_tokens=True,
-            padding=None,
-            truncation=_TRUNCATION,
-        ).ids
+        # A lone surrogate is replaced.
+        return self._tokenizer.encode(text.encode(errors="replace").decode(), framed=framed)
 
     def _answer(self, query: _Query) -> Vectors:
         """Embeds it with the waiting queries of like length, unless an earlier run has done so."""

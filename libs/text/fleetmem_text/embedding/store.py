@@ -45,7 +45,7 @@ def model_files(settings: EmbeddingSettings) -> ModelFiles:
 def _known(name: str, model: KnownModel, cache: Path) -> ModelFiles:
     identity = f"{name}-{model.revision[:12]}-g{GRAPH_VERSION}"
     folder = cache / identity
-    files = ModelFiles(identity, folder / "model.onnx", folder / "tokenizer.json", model.usage)
+    files = ModelFiles(identity, folder / "model.onnx", folder / model.tokenizer, model.usage)
     try:
         if not _complete(files):
             folder.mkdir(parents=True, exist_ok=True)
@@ -68,7 +68,7 @@ def _prepare(model: KnownModel, files: ModelFiles) -> None:
     from fleetmem_text.embedding.graph import build_encoder
 
     config, tokenizer, weights = (
-        _download(model, name) for name in ("config.json", "tokenizer.json", "model.safetensors")
+        _download(model, name) for name in ("config.json", model.tokenizer, "model.safetensors")
     )
     graph = build_encoder(config, weights, first_token_only=model.usage.pooling == "first")
     # Each file appears whole or not at all, so a crash leaves nothing that looks finished.
