@@ -79,7 +79,8 @@ async def remember(run: Run) -> None:
     else:
         print("`remember` takes no `near` here, so it is not measured without the look for near matches.")
     turns = run.conversations[0].turns
-    async with mem0_forms(run.mem0) as forms:
+    async with _embedder() as embedder, mem0_forms(run.mem0) as forms:
+        contenders[_EMBEDDING] = timing(lambda turn: embedder.embed_passages([turn.content]))
         contenders |= {name: partial(adding, mem0) for name, mem0 in forms.items()}
         await by_turns(contenders, turns[:_WARM_UP], _WARM_UP)
         times = await by_turns(contenders, turns[_WARM_UP:][: run.sizes.calls], _BLOCK)
@@ -91,6 +92,7 @@ async def remember(run: Run) -> None:
     for ours, bound in ((OURS, 1), (_WITHOUT_NEAR, 0.6)):
         figures.ratio("remember", medians, ours, run.release)
         figures.ratio("remember", medians, ours, DENSE, at_most=bound)
+    figures.ratio("remember", medians, _EMBEDDING, DENSE)
 
 
 async def bulk(run: Run) -> None:

@@ -17,12 +17,12 @@ class RecentVectors:
     def __init__(self) -> None:
         self._made: TTLCache[tuple[str, int], asyncio.Task[Vectors]] = TTLCache(_KEPT, _SECONDS)
 
-    async def make(self, embedder: Embedder, memory: str, chunk: str) -> Vectors:
+    def begin(self, embedder: Embedder, memory: str, chunk: str) -> asyncio.Task[Vectors]:
+        """Its one row. Others may wait for it too, so do not cancel it."""
         task = self._made[memory, hash(chunk)] = asyncio.create_task(embedder.embed_passages([chunk]))
         # Keeps asyncio from logging a failure that nobody waits for any more.
         task.add_done_callback(lambda done: done.cancelled() or done.exception())
-        vector: Vectors = (await asyncio.shield(task))[0]
-        return vector
+        return task
 
     async def take(self, memory: str, chunk: str) -> Vectors | None:
         """Waits for one that is being made."""

@@ -1,7 +1,6 @@
 """The look for a new memory's near matches, which runs beside its append."""
 
 import asyncio
-from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any
@@ -16,7 +15,7 @@ from fleetmem_contracts.operations.reading import Degradation
 from fleetmem_contracts.operations.writing import Looked
 from fleetmem_ingest.domain import corrections
 from fleetmem_ingest.domain.changes import Change
-from fleetmem_ingest.domain.plans import Step, ensure
+from fleetmem_ingest.domain.plans import Append, Plan, ensure
 from fleetmem_ingest.executor import Executor
 from fleetmem_ingest.settings import IngestSettings
 from fleetmem_runtime.runtime import Runtime
@@ -69,15 +68,21 @@ async def record_pairs(executor: Executor, found: Pairs) -> None:
     tenant = executor.log.tenant
     sure = Verdict(says="same", judge=SERVICE, at=executor.log.now())
 
-    def noting(pair: Overlap) -> Step:
-        return ensure(Overlap.subject(tenant, pair.older, pair.newer), Change("found", pair))
+    async def note(pair: Overlap) -> None:
+        subject, change = Overlap.subject(tenant, pair.older, pair.newer), Change("found", pair)
+        # Most pairs are new, and the append is conditional, so one that would take a trip to read is not read first.
+        guesses = [] if await executor.log.holds(subject) else [Append(subject, change, 0)]
 
-    plans: list[Sequence[Step]] = [[noting(pair)] for pair in found.pairs]
-    plans += (
-        [corrections.mirroring(tenant, pair.older, pair.newer), noting(pair.replace(verdict=sure))]
-        for pair in found.repeats
-    )
-    await asyncio.gather(*(executor.perform(*steps) for steps in plans))
+        async def planner() -> Plan[None]:
+            return Plan(None, [guesses.pop() if guesses else ensure(subject, change)])
+
+        await executor.run(planner)
+
+    async def note_repeat(pair: Overlap) -> None:
+        await executor.perform(corrections.mirroring(tenant, pair.older, pair.newer))
+        await note(pair.replace(verdict=sure))
+
+    await asyncio.gather(*map(note, found.pairs), *map(note_repeat, found.repeats))
 
 
 async def _ask(runtime: Runtime, asked: Look) -> Seen:

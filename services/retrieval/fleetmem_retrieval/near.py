@@ -16,7 +16,7 @@ from fleetmem_index.ports import Match, Vectors
 from fleetmem_retrieval.context import Context
 from fleetmem_retrieval.domain.budget import excerpt
 from fleetmem_retrieval.gate import Gate
-from fleetmem_retrieval.index_reader import StageFailed, staged
+from fleetmem_retrieval.index_reader import StageFailed
 from fleetmem_retrieval.near_search import MAX_PAIRS, NearSearch, NewNote
 from fleetmem_runtime.hooks import hook_config_check, hook_session
 from fleetmem_runtime.recent_vectors import RecentVectors
@@ -49,12 +49,9 @@ class Near:
         gate = Gate(Reach(log, asked.caller, runtime.limits))
         note = NewNote(asked.id, gate.reach.named(asked.space), asked.text, asked.about, asked.occurred_at)
         # First, so that the model works while the indexes catch up.
-        embedding = asyncio.ensure_future(self._embed(note))
-        try:
-            search = NearSearch(context, gate, note, [each.id for each in await gate.spaces([asked.space])])
-            arms = await self._both_arms(search, embedding)
-        finally:
-            embedding.cancel()
+        embedding = self._begin_embedding(note)
+        search = NearSearch(context, gate, note, [each.id for each in await gate.spaces([asked.space])])
+        arms = await self._both_arms(search, embedding)
         nearest = await search.nearest(arms, _SHOWN, asked.replaces)
         pairs = search.pairs(nearest)
         if asked.barrier and not search.degraded:
@@ -92,7 +89,8 @@ class Near:
 
         async def by_meaning() -> list[Match]:
             reading = await context.vector.reading(log, search.spaces, _LAG_SECONDS)
-            return await search.by_meaning(await embedding, reading)
+            [vector] = await reading.ask(asyncio.shield(embedding))
+            return await search.by_meaning(vector, reading)
 
         async def by_keyword() -> list[Match]:
             return await search.by_keyword(await context.lexical.reading(log, search.spaces, _LAG_SECONDS))
@@ -102,12 +100,11 @@ class Near:
             raise FleetmemError("unavailable", " ".join(each.reason for each in search.degraded))
         return {"vector": vector, "keyword": keyword}
 
-    async def _embed(self, note: NewNote) -> Vectors:
-        """Its first chunk, as the index will hold it."""
-        context, embedder = self._context, self._context.indexes.embedder
+    def _begin_embedding(self, note: NewNote) -> Awaitable[Vectors]:
+        """Of its first chunk, as the index will hold it."""
+        embedder = self._context.indexes.embedder
         start, end = embedder.chunks(note.text)[0]
-        making = self._vectors.make(embedder, note.id, note.text[start:end])
-        return await staged("vector", context.settings.stage_seconds, making)
+        return self._vectors.begin(embedder, note.id, note.text[start:end])
 
     async def _sought(self, log: Log, identities: Sequence[str]) -> list[Pairs] | None:
         """None while an index has a backlog in these spaces, which comes first."""
