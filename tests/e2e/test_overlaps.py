@@ -177,3 +177,18 @@ def test_a_correction_of_one_memory_of_a_group_is_a_later_note_of_the_others(age
     new = agent.correct(id=first, content="Indentation is four blanks from now on.")["id"]
     [left] = [hit for hit in agent.current(query="tabs")["hits"] if hit["id"] != new]
     assert [each["id"] for each in left["later"]] == [new]
+
+
+def test_a_second_later_note_is_one_that_the_first_hits_do_not_show(agent):
+    notes = (
+        "The staging database is backed up every night.",
+        "The staging database is backed up to the archive bucket.",
+        "The staging database is backed up with encryption.",
+        "Staging snapshots are taken once a week.",
+    )
+    old, *lookalikes, new = (agent.remember(content=each)["id"] for each in notes)
+    first, second, third, *_ = agent.current(query="Is the staging database backed up every night?")["hits"]
+    assert (first["id"], {second["id"], third["id"]}) == (old, set(lookalikes))
+    likeliest, news = (each["id"] for each in first["later"])
+    assert likeliest in lookalikes
+    assert news == new

@@ -1,6 +1,6 @@
 """For a memory that is served, the newer ones that may replace it, while nobody has settled that."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 
 from fleetmem_contracts.events.memories import Memory
 from fleetmem_contracts.operations.excerpts import Excerpt
@@ -36,10 +36,11 @@ async def later_of(
     given: Filters,
     query: str | None,
     scores: Mapping[str, float] | None = None,
+    in_view: Collection[str] = (),
 ) -> dict[str, list[Excerpt]]:
     """By id, the likeliest first. They are judged at the time that is asked for, and by no other filter.
 
-    `scores` say how well each memory matches the query, as a share of the best.
+    `scores` say how well each memory matches the query, as a share of the best. `in_view`: the first hits.
     """
     when = Filters.model_construct(as_of=given.as_of, known_at=given.known_at)
     starts = [memory for memory in memories if can_overlap(memory)]
@@ -59,16 +60,20 @@ async def later_of(
                         if worth >= _WORTH:
                             found[start.id][newer.id] = worth, judged
                             level.append((start, newer, min(weight, 1) * _FADING))
-    best = {
-        start: [judged for _, judged in sorted(own.values(), key=lambda each: -each[0])[:_SHOWN]]
-        for start, own in found.items()
-    }
+    best = {start: _chosen(own.values(), in_view) for start, own in found.items()}
     views = await gate.release([judged for own in best.values() for judged in own], query)
     shown = {view.id: excerpt(view) for view in views if view.content is not None}
     return {
         start: [shown[each.memory.id] for each in own if each.memory.id in shown]
         for start, own in best.items()
     }
+
+
+def _chosen(weighed: Iterable[tuple[float, Judged]], in_view: Collection[str]) -> list[Judged]:
+    """The likeliest. After it, a mere guess that the reader has in view gives way to one that is news."""
+    likeliest = sorted(weighed, key=lambda each: -each[0])
+    others = sorted(likeliest[1:], key=lambda each: each[0] < _STATED and each[1].memory.id in in_view)
+    return [judged for _, judged in (*likeliest[:1], *others)][:_SHOWN]
 
 
 def _worth(likeness: float, start: Memory, newer: Memory, scores: Mapping[str, float] | None) -> float:

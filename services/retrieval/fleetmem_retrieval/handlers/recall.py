@@ -19,7 +19,8 @@ from fleetmem_retrieval.search import Search
 from fleetmem_runtime.operations import Handler, Request
 
 _INLINE_CHARACTERS = 10_000
-_WEAK_PLACES = 3
+_FIRST_PLACES = 3
+"""Those that a reader is sure to read, and that are given even if they are weak."""
 
 
 def handlers(context: Context) -> list[Handler[Any, Any]]:
@@ -37,13 +38,15 @@ async def recall(context: Context, request: Request[Recall]) -> Recalled:
     found = [
         each
         for place, each in enumerate(found)
-        if given.include_weak or place < _WEAK_PLACES or each.view.id not in weak
+        if given.include_weak or place < _FIRST_PLACES or each.view.id not in weak
     ]
     # Weak hits further down are noise already, and their later notes would double it.
     worthy = [each.memory for place, each in enumerate(found) if not place or each.view.id not in weak]
     scores = ranking.scores | {each.view.id: ranking.scores[each.nominee] for each in found}
     best = max(scores.values(), default=0) or 1
-    later = await later_of(gate, worthy, given, given.query, {id_: it / best for id_, it in scores.items()})
+    shares = {id_: score / best for id_, score in scores.items()}
+    in_view = [each.view.id for each in found[:_FIRST_PLACES]]
+    later = await later_of(gate, worthy, given, given.query, shares, in_view)
     hits = [
         Hit(
             **vars(each.view),
