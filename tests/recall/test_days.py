@@ -86,3 +86,19 @@ def test_the_time_zone_places_yesterday(agent):
     zone = now.astimezone(here).strftime("%z")
     assert believed(agent, "What happened yesterday?", timezone=zone) == ["Before."]
     assert believed(agent, "What happened this morning?", timezone=zone) == ["After."]
+
+
+def test_a_named_day_is_searched_beyond_the_best_matches_in_a_branch_and_within_bounds(agent):
+    store(agent, {f"Deploy {n}: deploy done.": "2026-01-05T12:00:00Z" for n in range(50)})
+    wanted = "After a long wait for the auditors and their many questions, the billing deploy went out."
+    updated = agent.remember(
+        content="One more deploy, of the old kind.", occurred_at="2026-01-06T12:00:00Z", near=False
+    )
+    agent.update_memory(id=updated["id"], importance=0.6)
+    store(agent, {wanted: "2026-06-10T12:00:00Z"})
+    agent.fork_space(space="default", name="try")
+    for given in ({}, {"spaces": ["try"]}, {"since": "2026-01-01"}, {"until": "2026-12-31"}):
+        hits = agent.current(query="deploy on 2026-06-10", mode="keyword", limit=5, **given)["hits"]
+        assert wanted in contents(hits), given
+    earlier = agent.recall(query="deploy on 2026-06-10", mode="keyword", until="2026-02-01")
+    assert (len(earlier["hits"]), earlier["degraded"]) == (10, [])

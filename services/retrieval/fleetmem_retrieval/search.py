@@ -17,7 +17,7 @@ from fleetmem_retrieval.context import Context
 from fleetmem_retrieval.domain import signals, variants
 from fleetmem_retrieval.domain.dates import Dates
 from fleetmem_retrieval.domain.evidence import DEPTH, Asked, Evidence
-from fleetmem_retrieval.domain.filters import all_filters, corpus_of, index_filter, zone_given
+from fleetmem_retrieval.domain.filters import all_filters, corpus_of, index_filter, occurring_in, zone_given
 from fleetmem_retrieval.domain.fusion import SIGNALS, Ranking
 from fleetmem_retrieval.domain.past import Past, past_of
 from fleetmem_retrieval.domain.timing import Timing
@@ -202,19 +202,17 @@ class Search:
         """The best matches, then the best in a period that the query names, which may rank far lower."""
         arm, depth = reading.arm, max(depth, DEPTH[reading.arm])
         with self._stage(arm), self._context.runtime.tracing.span(f"search {arm}"):
-            found = await reading.ask(search(self._where, depth))
-            for where in self._further:
-                both = {match.id: match for match in (*found, *await reading.ask(search(where, depth)))}
-                found = sorted(both.values(), key=lambda match: -match.score)
-            if (
-                len(found) == depth
-                and (timing := self._asked.timing)
-                and "occurred" not in self._where.ranges
-            ):
-                ranges = {**self._where.ranges, "occurred": signals.around(timing.spans()[0])}
-                dated = await reading.ask(search(replace(self._where, ranges=ranges), _DATED))
-                found = list({match.id: match for match in (*found, *dated)}.values())
-            return {arm: found}
+            found: list[Match] = []
+            dated: list[Match] = []
+            for where in (self._where, *self._further):
+                best = await reading.ask(search(where, depth))
+                found += best
+                if len(best) == depth and (timing := self._asked.timing):
+                    narrower = occurring_in(where, signals.around(timing.spans()[0]))
+                    dated += await reading.ask(search(narrower, _DATED)) if narrower else []
+            if self._further:
+                found.sort(key=lambda match: -match.score)
+            return {arm: list({match.id: match for match in (*found, *dated)}.values())}
         return {}
 
     async def _serve(self, evidence: Evidence) -> tuple[list[Found], Ranking, int]:

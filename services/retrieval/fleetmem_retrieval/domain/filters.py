@@ -72,6 +72,14 @@ def with_recurring(vocabulary: Vocabulary, tenant: str, where: Filter) -> list[F
     return [where, replace(where, labels=labels, ranges={**where.ranges, "occurred": (since, None)})]
 
 
+def occurring_in(where: Filter, period: tuple[int, int]) -> Filter | None:
+    """Narrowed to a period. None if its own bounds leave nothing of that."""
+    since, until = where.ranges.get("occurred", (None, None))
+    start = period[0] if since is None else max(since, period[0])
+    end = period[1] if until is None else min(until, period[1])
+    return replace(where, ranges={**where.ranges, "occurred": (start, end)}) if start <= end else None
+
+
 def _updated(vocabulary: Vocabulary, tenant: str, where: Filter, given: Filters) -> Filter:
     """An index has only a memory's present tags, metadata and expiry. So a read of how things were, by `known_at`
     or through a branch, takes a further filter, for those that were updated.
