@@ -60,3 +60,7 @@ class Seek(BaseModel):
     tenant: str
     memories: dict[str, int]
     """For each, the sequence of the write to its space that came before it, or one that is later."""
+    returned: dict[str, int] = {}
+    """For those that could not be served for a while: the event that ended that. What was written meanwhile
+    could not pair with them, so they are held against it now.
+    """

@@ -1,5 +1,7 @@
 """The overlap queue, and how recall orders and groups what overlaps."""
 
+from datetime import UTC, datetime
+
 import pytest
 
 from tests.support.agents import unique
@@ -192,3 +194,65 @@ def test_a_second_later_note_is_one_that_the_first_hits_do_not_show(agent):
     likeliest, news = (each["id"] for each in first["later"])
     assert likeliest in lookalikes
     assert news == new
+
+
+def test_notes_that_repeat_each_other_take_one_place_under_later(agent):
+    [old] = stored(agent, "The van is red.", occurred_at=LONG_AGO)
+    for text in ("We repainted the van blue.", "we repainted the van blue"):
+        agent.remember(content=text)
+    [hit] = agent.current(query="red", mode="keyword")["hits"]
+    assert (hit["id"], len(hit["later"])) == (old, 1)
+
+
+def test_a_facts_corrected_versions_do_not_hide_its_present_one(agent):
+    versions = stored(agent, *(f"The starter was fed at hour {n}." for n in range(17)))
+    [present] = stored(agent, "Ben gave the sourdough starter its feed at noon.")
+    for each in versions:
+        agent.correct(id=each, by=present)
+    agent.current(query="starter")
+    assert agent.remember(content="The starter was fed at hour 30.")["similar"] == [present]
+    [unlooked] = stored(agent, "The starter was fed at hour 31.")
+    assert (present, unlooked) in [(pair["older"]["id"], pair["newer"]["id"]) for pair in agent.overlaps()]
+
+
+@pytest.mark.parametrize("since_the_fork", ["expired", "crowded"])
+def test_near_in_a_branch_has_what_a_recall_there_has(agent, since_the_fork):
+    [old] = stored(agent, "Metrics are served on port 9100.", valid_from=LONG_AGO)
+    agent.fork_space(space="default", name="try")
+    if since_the_fork == "expired":
+        agent.update_memory(id=old, expires_at=datetime.now(UTC).isoformat())
+    else:
+        stored(agent, *(f"The metrics server listens on port {n}." for n in range(17)))
+    assert [hit["id"] for hit in agent.current(query="metrics port", spaces=["try"])["hits"]] == [old]
+    assert agent.remember(content=PORTS[1], space="try")["similar"] == [old]
+
+
+def test_what_a_branch_inherits_does_not_keep_its_own_memories_from_pairing(agent):
+    stored(agent, *(f"The metrics server listens on port {n}." for n in range(3)))
+    agent.fork_space(space="default", name="try")
+    [own] = stored(agent, "The metrics server was moved to another rack.", space="try")
+    agent.current(query="metrics", spaces=["try"])
+    new = agent.remember(content=PORTS[1], space="try")
+    assert own not in new["similar"]
+    assert [(pair["older"]["id"], pair["newer"]["id"]) for pair in agent.overlaps(space="try")] == [
+        (own, new["id"])
+    ]
+
+
+@pytest.mark.parametrize("away", ["expired", "forgotten", "quarantined"])
+def test_a_memory_that_comes_back_is_paired_with_what_was_written_meanwhile(team, away):
+    ann, _, rex = team
+    [old] = stored(ann, PORTS[0], occurred_at=LONG_AGO)
+    operations, going, coming = {
+        "expired": (
+            ["update_memory"] * 2,
+            {"expires_at": datetime.now(UTC).isoformat()},
+            {"never_expires": True},
+        ),
+        "forgotten": (["forget", "restore"], {"confirm": True}, {}),
+        "quarantined": (["review"] * 2, {"verdict": "quarantine"}, {"verdict": "approve"}),
+    }[away]
+    rex.call(operations[0], id=old, **going)
+    assert ann.remember(content=PORTS[1])["near"] == ann.overlaps() == []
+    rex.call(operations[1], id=old, **coming)
+    assert [(pair["older"]["content"], pair["newer"]["content"]) for pair in ann.overlaps()] == [PORTS]

@@ -46,9 +46,8 @@ class Finder:
         clock = asyncio.get_running_loop().time
         started, log = clock(), self._runtime.store.log_for(tenant)
         searched, expected = await self._progress.load(tenant)
-        memories, reached, has_more = await _written(log, searched)
-        if memories:
-            asked = Seek(tenant=tenant, memories=memories)
+        asked, reached, has_more = await _written(log, searched)
+        if asked.memories:
             found = await rpc.ask(self._runtime.client, "retrieval", "seek", asked, Sought, _SECONDS)
             if found.is_behind:
                 return _BEHIND_SECONDS
@@ -59,26 +58,36 @@ class Finder:
         return clock() - started if has_more else None
 
 
-async def _written(log: Log, after: int) -> tuple[dict[str, int], int, bool]:
-    """The next memories to search for, as `Seek` takes them; how far that is in the log; and whether more follow."""
-    memories: dict[str, int] = {}
+async def _written(log: Log, after: int) -> tuple[Seek, int, bool]:
+    """The next memories to search for; how far that is in the log; and whether more follow."""
+    asked = Seek(tenant=log.tenant, memories={})
     latest: dict[str, int] = {}
     reached = events = 0
     pattern = subjects.aggregate(Memory.aggregate, log.tenant, ">")
     async with aclosing(FirstOrder(log).scan(pattern, after, await log.barrier())) as records:
         async for record in records:
-            if len(memories) == _MEMORIES_A_TURN or events == _EVENTS_A_TURN:
-                return memories, reached, True
+            if len(asked.memories) == _MEMORIES_A_TURN or events == _EVENTS_A_TURN:
+                return asked, reached, True
             reached, events = record.seq, events + 1
             if (stored := decodable(Memory, record)) and _arrives(stored):
                 memory = stored.state
-                memories[memory.id] = latest.get(memory.space.id, after)
+                asked.memories[memory.id] = latest.get(memory.space.id, after)
+                if _returns(stored):
+                    asked.returned[memory.id] = record.seq
                 latest[memory.space.id] = record.seq
-    return memories, reached, False
+    return asked, reached, False
 
 
 def _arrives(stored: Stored[Memory]) -> bool:
     """Whether a memory can be served from this event on, or has become the latest word."""
     memory = stored.state
-    is_arrival = stored.event.verb in ("recorded", "confirmed", "released", "verified", "recurred")
+    is_arrival = stored.event.verb in ("recorded", "confirmed", "recurred") or _returns(stored)
     return is_arrival and memory.status == "active" and can_overlap(memory)
+
+
+def _returns(stored: Stored[Memory]) -> bool:
+    """Whether it may have been withheld, forgotten, corrected or expired until this event."""
+    verb, update = stored.event.verb, stored.state.update
+    if verb == "updated":
+        return update is not None and "expires_at" in update.changed
+    return verb in ("released", "verified", "restored", "reinstated")

@@ -70,8 +70,14 @@ async def later_of(
 
 
 def _chosen(weighed: Iterable[tuple[float, Judged]], in_view: Collection[str]) -> list[Judged]:
-    """The likeliest. After it, a mere guess that the reader has in view gives way to one that is news."""
-    likeliest = sorted(weighed, key=lambda each: -each[0])
+    """The likeliest. After it, a mere guess that the reader has in view gives way to one that is news.
+
+    Of notes that repeat each other, only one takes a place.
+    """
+    distinct: dict[object, tuple[float, Judged]] = {}
+    for worth, judged in sorted(weighed, key=lambda each: -each[0]):
+        distinct.setdefault(Wording(judged.memory.text.content).key or judged.memory.id, (worth, judged))
+    likeliest = list(distinct.values())
     others = sorted(likeliest[1:], key=lambda each: each[0] < _STATED and each[1].memory.id in in_view)
     return [judged for _, judged in (*likeliest[:1], *others)][:_SHOWN]
 

@@ -1,7 +1,7 @@
 """Tells ingest what a new memory may replace or repeat: `look` for its writer, and `seek` for the overlap queue."""
 
 import asyncio
-from collections.abc import Awaitable, Sequence
+from collections.abc import Awaitable, Mapping, Sequence
 from contextlib import suppress
 
 from cachetools import TTLCache
@@ -54,7 +54,8 @@ class Near:
         arms = await self._both_arms(search, embedding)
         nearest = await search.nearest(arms, _SHOWN, asked.replaces)
         pairs = search.pairs(nearest)
-        if asked.barrier and not search.degraded:
+        # In a branch, what is inherited may have taken the places of the branch's own, which alone make pairs.
+        if asked.barrier and not search.degraded and not gate.inheritance.through:
             self._looks[note.id] = asked.barrier, pairs
         await hook_config_check(runtime.client).check()
         with hook_session(runtime.client, asked.operation, asked.caller) as hooks:
@@ -72,7 +73,8 @@ class Near:
             if (look := self._looks.pop(identity, None)) and previous <= look[0]
         }
         try:
-            sought = await self._sought(log, [each for each in asked.memories if each not in looked])
+            unseen = [each for each in asked.memories if each not in looked]
+            sought = await self._sought(log, unseen, asked.returned)
         except StageFailed as failure:
             raise failure.as_outage() from None
         if sought is None:
@@ -106,7 +108,9 @@ class Near:
         start, end = embedder.chunks(note.text)[0]
         return self._vectors.begin(embedder, note.id, note.text[start:end])
 
-    async def _sought(self, log: Log, identities: Sequence[str]) -> list[Pairs] | None:
+    async def _sought(
+        self, log: Log, identities: Sequence[str], returned: Mapping[str, int]
+    ) -> list[Pairs] | None:
         """None while an index has a backlog in these spaces, which comes first."""
         context, memories = self._context, await _still_active(log, identities)
         if not memories:
@@ -124,7 +128,7 @@ class Near:
                 memory.id, space, body.content[:COMPARED_CHARACTERS], body.about, memory.last_occurred_at
             )
             gate = Gate(Reach(log, reader_of(log.tenant, space, SERVICE), context.runtime.limits))
-            search = NearSearch(context, gate, note, [space.id], before=seq)
+            search = NearSearch(context, gate, note, [space.id], before=returned.get(memory.id, seq))
             own = vectors.get(memory.id)
             arms: dict[Arm, list[Match] | None] = {
                 "vector": None if own is None else await search.by_meaning(own, vector),
