@@ -231,6 +231,14 @@ def test_a_branch_corrects_what_it_inherits_only_for_itself_until_it_is_merged(a
     assert found("default") == [NEW]
 
 
+def test_a_branchs_memory_corrects_its_near_match_there_without_the_branch_being_named(team):
+    team.bob.fork_space(space=ROOM, name="try")
+    stored = team.bob.remember(content=NEW, space="try")
+    assert team.bob.correct(id=stored["similar"][0], by=stored["id"])["status"] == "corrected"
+    assert [hit["content"] for hit in team.bob.current(query=QUESTION, spaces=["try"])["hits"]] == [NEW]
+    assert [hit["content"] for hit in asked(team.cat)] == [OLD]
+
+
 def test_a_duplicate_that_occurred_again_is_one_memory_that_matches_at_either_time(agent):
     text = "The nightly backup failed."
     first = agent.remember(content=text, occurred_at="2026-03-02T02:00:00Z")

@@ -12,8 +12,8 @@ When to recall
 Ask a plain question, or give the identifier or the error's text.
 - A weak hit is probably unrelated. A candidate has not been reviewed. If degraded is not empty, \
 finding nothing proves nothing.
-- A hit's later notes are newer, and may outdate it: read them before you rely on it. A superseded hit is what used \
-to be true.
+- A hit's later notes are newer, and may outdate it: read them before you rely on it. A superseded hit is true only \
+up to its valid_until.
 - When a hit has helped or misled you, say so with feedback.
 
 What to remember
@@ -29,6 +29,8 @@ Keep it current
 that id, and your new id as by. Leave those that still hold, or that are about something else.
 - When you find a hit outdated, a teammate's too, call correct with what is true now. If the status is proposed, \
 its author or a reviewer decides.
+- overlaps in a briefing counts pairs of which one may be outdated. If you have list_overlaps, judge them with \
+resolve_overlaps.
 - Use forget for what should not have been stored.
 
 Spaces

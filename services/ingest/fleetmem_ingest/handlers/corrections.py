@@ -20,7 +20,7 @@ from fleetmem_contracts.operations.overlaps import (
     ResolveOverlaps,
     Unresolved,
 )
-from fleetmem_ingest.branch_overrides import InheritingBranch, branch_meant
+from fleetmem_ingest.branch_overrides import InheritingBranch, branch_meant, inheriting
 from fleetmem_ingest.corrector import Corrector
 from fleetmem_ingest.domain import branches, corrections, drafts, memories
 from fleetmem_ingest.domain.changes import Change
@@ -51,12 +51,19 @@ async def correct(runtime: Runtime, looking: Looking | None, request: Request[Co
         # Its tags and metadata would carry over, and be served.
         raise FleetmemError("conflict", "That memory is withheld, and waits for a reviewer.")
     branch = await branch_meant(request.reach, old, given.branch)
-    if given.by and branch:
-        return await _in_branch(corrector, branch, old, await corrector.find(given.by))
+    new = (
+        await corrector.find(given.by, judging=not branch and request.caller.has("reviewer"))
+        if given.by
+        else None
+    )
+    if new and not (branch or given.branch) and (branch := await inheriting(request.reach, new.space, old)):
+        # `near` in a branch shows what it inherits, and a branch's memory can replace that only there.
+        await request.reach.space(branch.space.name, writing=True)
+    if new and branch:
+        return await _in_branch(corrector, branch, old, new)
     if not branch:
         await corrector.find(old.id, judging=True)
-    if given.by:
-        new = await corrector.find(given.by, judging=request.caller.has("reviewer"))
+    if new:
         outcome = await corrector.rule_on(old.id, new.id, "replaces", given.reason)
         return Corrected(id=new.id, status="proposed" if outcome == "proposed" else "corrected")
     wanted = drafts.correction(old, given, request.caller, request.log.now())
