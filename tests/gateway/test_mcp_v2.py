@@ -95,6 +95,25 @@ def test_a_recall_keeps_to_its_size_and_names_the_details_that_it_left_out(membe
         assert {name in hit for hit in found["hits"]} == {name not in found["left_out"]}
 
 
+def test_a_long_subject_is_left_out_only_where_the_reader_knows_it(member):
+    subject = "customer-6f1c2a9e-41d7-4b0a-9c55-0e8d3b7a12f4"
+    stock(member, 10, space=ROOM, about=subject)
+    asked = {"query": "which port does a kestrel service listen on?", "include_weak": True}
+    found = compact(member, "recall", about=subject, **asked)
+    assert (len(found["hits"]), found["left_out"]) == (10, ["about"])
+    assert overhead(found) <= 400 + 170 * 10
+    assert {hit["about"] for hit in compact(member, "recall", **asked)["hits"]} == {subject}
+
+
+def test_many_contradictions_do_not_take_a_recall_past_its_size(agent):
+    disputed = agent.remember(content="The harbour closes at noon.")["id"]
+    for each in agent.remember_many(items=[{"content": f"Objection {n}"} for n in range(10)])["results"]:
+        agent.link(id=each["id"], relation="contradicts", target=disputed)
+    found = compact(agent, "recall", query="harbour", mode="keyword")
+    assert overhead(found) <= 400 + 170
+    assert (found["left_out"], len(found["hits"][0]["later"])) == (["contradicted_by"], 2)
+
+
 def test_max_tokens_counts_what_is_sent_and_the_audit_names_what_was_served(fleet, member):
     stock(member, 20)
     asked = {"query": "kestrel port", "max_tokens": 500, "limit": 20, "include_weak": True}

@@ -19,13 +19,20 @@ _DETAILS = (
     "valid_from",
     "tags",
     "kind",
+    "superseded_by",
+    "contradicted_by",
 )
 """The first to go comes first."""
+_NAMES = ("about", "speaker")
+"""They say whom a hit's text concerns, so they go only where the reader can tell without them."""
 _FEW_ROOMS = 3
 
 
-def within_allowance(answer: Recalled, shape: Shape) -> Recalled:
-    """A detail is left out of every hit or of none, and `left_out` names it, so that its absence misleads nobody."""
+def within_allowance(answer: Recalled, shape: Shape, about: str | None) -> Recalled:
+    """A detail is left out of every hit or of none, and `left_out` names it, so that its absence misleads nobody.
+
+    `about` is the subject that was asked for.
+    """
     sent = shape.compacted(answer)
     hits = [{name: value for name, value in hit.items() if name not in _TEXT} for hit in sent["hits"]]
     allowed = ANSWER_CHARACTERS + (HIT_CHARACTERS - len('"content":"",')) * len(hits)
@@ -43,10 +50,15 @@ def within_allowance(answer: Recalled, shape: Shape) -> Recalled:
     }
     sent |= update
     left_out = sent["left_out"] = list(answer.left_out)
-    for name in _DETAILS:
+    known = [name for name in _NAMES if (name == "about" and about) or _is_in_each_text(answer, name)]
+    for name in (*known, *_DETAILS):
         if any(name in hit for hit in hits) and not fits():
             left_out.append(name)
             for hit in hits:
                 hit.pop(name, None)
     plainer = [hit.model_copy(update=dict.fromkeys(left_out)) for hit in answer.hits]
     return answer.model_copy(update=update | {"hits": plainer, "left_out": left_out})
+
+
+def _is_in_each_text(answer: Recalled, name: str) -> bool:
+    return all((getattr(hit, name) or "").casefold() in (hit.content or "").casefold() for hit in answer.hits)

@@ -75,7 +75,9 @@ async def recall(context: Context, request: Request[Recall]) -> Recalled:
         ids = (hit.id for hit in served)
         recall_id = recall_ids.issue(context.runtime.hasher, request.caller, request.id, gate.now, ids)
         answer = answer.model_copy(update={"hits": served, "recall_id": recall_id})
-        return within_allowance(answer, shape) if shape.is_compact and not given.explain else answer
+        return (
+            within_allowance(answer, shape, given.about) if shape.is_compact and not given.explain else answer
+        )
 
     answer = Recalled(
         **vars(scope.report),
