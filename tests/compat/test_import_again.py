@@ -1,8 +1,8 @@
-"""Files that the first release imported, and that are now read in other words."""
+"""Files that the first release imported, and that are now read in other words; and what it makes of a new export."""
 
 from dataclasses import replace
 
-from tests.compat.commands import run_json
+from tests.compat.commands import run, run_json
 from tests.support.fake_embeddings import FakeEmbeddings
 from tests.support.installation import Installation
 from tests.support.releases import RELEASES, WORKING_TREE, installed
@@ -59,3 +59,18 @@ def test_importing_a_file_again_leaves_only_its_new_reading_active(tmp_path):
                     "Shop > Refunds\n\nWithin 30 days.",
                     "Shop > Returns\n\n1. Pack the item.\n2. Post it.",
                 ]
+
+
+def test_the_first_release_imports_an_export_that_has_verdicts(tmp_path):
+    texts, export = ["The van is red.", "the van is red"], tmp_path / "export.jsonl"
+    with FakeEmbeddings() as embeddings:
+        with Installation(tmp_path / "new", embeddings.environment, WORKING_TREE.command) as new:
+            agent = new.agent()
+            agent.remember_many(items=[{"content": text} for text in texts])
+            agent.overlaps()
+            export.write_text(run(new, "export", agent=agent))
+        assert '"verdicts"' in export.read_text()
+        with Installation(tmp_path / "old", embeddings.environment, installed(RELEASES[0]).command) as old:
+            agent = old.agent()
+            assert run_json(old, "import", export, agent=agent)["failed"] == 0
+            assert _active(agent) == texts

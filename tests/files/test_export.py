@@ -162,3 +162,78 @@ def test_an_export_to_a_full_disk_fails_with_the_cause(agent):
 
 def test_an_empty_name_does_not_export_the_default_space(mover):
     assert "space: " in mover.run("export", "--space", "", status=1).stderr
+
+
+VAN = ("The van is red.", "Our van has red paint.")
+PORTS = ("The metrics server listens on port 9100.", "The metrics server also listens on port 9200.")
+
+
+def settled(agent, space=None):
+    """Two pairs, judged `same` and `both`. Returns their memories' ids."""
+    identities = [agent.remember(content=text, space=space)["id"] for text in (*VAN, *PORTS)]
+    verdicts = [
+        {"id": pair["id"], "verdict": "same" if pair["newer"]["content"] == VAN[1] else "both"}
+        for pair in agent.overlaps(space=space)
+    ]
+    agent.resolve_overlaps(verdicts=verdicts)
+    return identities
+
+
+def van(agent, space):
+    hits = agent.current(query="van", mode="keyword", spaces=[space])["hits"]
+    return [hit["repeats"] for hit in hits]
+
+
+@pytest.mark.parametrize("kind", ["jsonl", "markdown"])
+def test_verdicts_are_carried_over_once_and_one_that_was_undone_stays_so(mover, kind):
+    agent = mover.agent
+    settled(agent)
+    exported = mover.run("export", "--format", kind).stdout_bytes
+    assert mover.take(exported)["judged"] == 0
+    assert mover.take(exported, "--space", "copy")["judged"] >= 2
+    assert (agent.overlaps(space="copy"), van(agent, "copy")) == ([], [1])
+    copies = mover.exported("--space", "copy")
+    assert comparable(copies) == comparable(mover.exported())
+    pairs = agent.overlaps(memory=copies[0]["id"])
+    [same] = [pair for pair in pairs if pair["settled"]["verdict"] == "same"]
+    agent.resolve_overlaps(verdicts=[{"id": same["id"], "verdict": "open"}])
+    assert mover.take(exported, "--space", "copy")["judged"] == 0
+    assert van(agent, "copy") == [0, 0]
+
+
+def test_a_group_still_leads_to_what_replaced_one_of_its_memories(mover):
+    agent = mover.agent
+    first, *_ = settled(agent)
+    agent.correct(id=first, content="It was repainted in blue.")
+    mover.take(mover.run("export").stdout, "--space", "copy")
+    hits = agent.current(query="paint", mode="keyword", spaces=["copy"])["hits"]
+    [hit] = [hit for hit in hits if hit["content"] == VAN[1]]
+    assert hit["later"][0]["content"] == "It was repainted in blue."
+    assert "same" in [it["verdict"] for it in mover.by_text("--space", "copy")[VAN[1]]["verdicts"]]
+
+
+def test_an_imported_verdict_on_a_teammates_memories_needs_the_rights_of_correct(fleet, mover):
+    settled(mover.agent)
+    exported, room = mover.run("export").stdout, "room:depot"
+    admin, writer, reader = (
+        fleet.agent(mover.agent.tenant, role=role, rooms=[room]) for role in ("admin", "writer", "reader")
+    )
+    admin.create_room(name="depot", corrections="review")
+    older, newer = (admin.remember(content=text, space=room)["id"] for text in VAN)
+    result = Mover(writer, mover.folder).take(exported, "--space", room)
+    assert "only proposed" in result["warnings"][0]
+    assert van(reader, room) == [0, 0]
+    assert "same" in [pair["proposal"]["verdict"] for pair in admin.overlaps() if pair["proposal"]]
+    [refused] = mover.agent.import_memories(verdicts=[{"older": older, "newer": newer, "verdict": "same"}])[
+        "verdicts"
+    ]
+    assert refused["error"]["code"] == "not_found"
+
+
+def test_a_verdict_is_not_exported_or_imported_without_both_of_its_memories(mover):
+    _, second, *_ = settled(mover.agent)
+    without_first = mover.run("export").stdout.partition("\n")[2]
+    result = mover.take(without_first, "--space", "copy")
+    assert (result["failed"], "is missing" in result["warnings"][0]) == (0, True)
+    mover.agent.forget(id=second, confirm=True)
+    assert second not in json.dumps([mover.exported(), mover.agent.list_memories(links=True)])

@@ -62,6 +62,12 @@ class Supersession(Arguments):
     at: Time = Field(description="When the successor took its place.")
 
 
+class PairVerdict(Arguments):
+    older: Token
+    newer: Token
+    verdict: Literal["same", "both"]
+
+
 class ImportMemories(Arguments):
     space: SpaceName | None = Field(
         None, description="For items that name none. Omit for your default space."
@@ -75,6 +81,10 @@ class ImportMemories(Arguments):
     )
     links: Annotated[list[LinkMemories], Limited("max_batch_items"), Unquoted, Screening.OPAQUE] = Field(
         default=[], description="Likewise. A link that was taken away is not made again."
+    )
+    verdicts: Annotated[list[PairVerdict], Limited("max_batch_items"), Unquoted, Screening.OPAQUE] = Field(
+        default=[],
+        description="Likewise, with the rights of correct. A pair that was judged here is left so.",
     )
 
 
@@ -100,11 +110,19 @@ class ImportedLink(Result):
     )
 
 
+class ImportedVerdict(Result):
+    id: str = Field(description="Of the older memory.")
+    status: Literal["judged", "proposed", "unchanged", "quarantined"] = Field(
+        description="unchanged: the pair was judged before, or one of the two is forgotten."
+    )
+
+
 class ImportedMemories(Result):
     space: str
     results: list[Imported | Refused]
     supersessions: list[Superseded | Refused]
     links: list[ImportedLink | Refused]
+    verdicts: list[ImportedVerdict | Refused] = Field(default=[])
 
 
 IMPORT_MEMORIES = Operation(

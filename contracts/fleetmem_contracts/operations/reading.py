@@ -6,6 +6,7 @@ from typing import Annotated, Literal
 from pydantic import BaseModel, Field, JsonValue
 
 from fleetmem_contracts.events.memories import Relation, Status
+from fleetmem_contracts.events.overlaps import Relationship
 from fleetmem_contracts.fields import (
     Identifier,
     Kind,
@@ -86,7 +87,7 @@ class GetMemory(Arguments):
 class ListMemories(Filters):
     space: SpaceName | None = Field(None, description="Omit for your default space.")
     include_past: bool = Field(False, description="Also the superseded and expired.")
-    links: bool = Field(False, description="Add their links.")
+    links: bool = Field(False, description="Add links and verdicts.")
     limit: int = Field(20, ge=1, le=100)
     cursor: Token | None = Field(None, description="The last next_cursor.")
 
@@ -136,6 +137,12 @@ class LinkView(Result):
     relation: Relation
     target: str
     author: str
+
+
+class SettledPair(Result):
+    older: str
+    newer: str
+    verdict: Relationship
 
 
 class Signal(Result):
@@ -242,6 +249,9 @@ class MemoryWithHistory(MemoryView, Served):
 class Listing(Served):
     memories: Annotated[list[MemoryView], ALWAYS]
     links: list[LinkView] | None = None
+    verdicts: list[SettledPair] | None = Field(
+        None, description="With `links`: the pairs judged `same` or `both`, of which these are the older."
+    )
     next_cursor: str | None
     degraded: list[Degradation]
     withheld: dict[str, int]

@@ -404,6 +404,7 @@ class Methods:
         items: Sequence[Mapping[str, Any]] | None = ...,
         supersessions: Sequence[Mapping[str, Any]] | None = ...,
         links: Sequence[Mapping[str, Any]] | None = ...,
+        verdicts: Sequence[Mapping[str, Any]] | None = ...,
     ) -> fleetmem_contracts.operations.importing.ImportedMemories:
         "Store memories from a file or another product, in order, with the origin imported. Unlike remember_many, it never brings back what the space has superseded, forgotten or erased."
 

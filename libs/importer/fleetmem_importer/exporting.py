@@ -24,6 +24,20 @@ _RETURNED = """
         WHERE was.superseded_by IS NOT new.id
     ) FROM memories AS old ORDER BY old.rowid DESC
 """
+_VERDICTS = """
+    SELECT older, newer, verdict FROM verdicts
+        JOIN memories AS old ON old.id = older JOIN memories AS new ON new.id = newer
+    WHERE (older = :id AND old.rowid < new.rowid) OR (newer = :id AND new.rowid < old.rowid)
+    ORDER BY old.rowid DESC, new.rowid DESC
+"""
+"""A verdict goes with the memory that was stored last, which made only a few pairs. The first release's importer
+keeps a field that it does not know as metadata, so no line may have many.
+"""
+_SCHEMA = """
+    CREATE TABLE memories (id TEXT UNIQUE, supersedes, superseded_by, memory);
+    CREATE TABLE verdicts (older TEXT, newer TEXT, verdict, PRIMARY KEY (older, newer));
+    CREATE INDEX by_newer ON verdicts (newer);
+"""
 
 
 def export(client: Client, space: str | None, markdown: bool, wait: float, out: BinaryIO) -> None:
@@ -33,7 +47,7 @@ def export(client: Client, space: str | None, markdown: bool, wait: float, out: 
     statuses: Counter[str] = Counter()
     withheld: Counter[str] = Counter()
     with temporary_database() as database:
-        database.execute("CREATE TABLE memories (id TEXT UNIQUE, supersedes, superseded_by, memory)")
+        database.executescript(_SCHEMA)
         for page in _pages(client, space, wait):
             by_id = {memory["id"]: memory for memory in page["memories"]}
             for link in page["links"]:
@@ -45,6 +59,9 @@ def export(client: Client, space: str | None, markdown: bool, wait: float, out: 
                     (it["id"], it["supersedes"], it["superseded_by"], json.dumps(it))
                     for it in page["memories"]
                 ],
+            )
+            database.executemany(
+                "INSERT OR IGNORE INTO verdicts VALUES (:older, :newer, :verdict)", page["verdicts"]
             )
             statuses.update(memory["status"] for memory in page["memories"])
             withheld.update(page["withheld"])
@@ -59,6 +76,8 @@ def export(client: Client, space: str | None, markdown: bool, wait: float, out: 
             memory = json.loads(stored)
             if has_returned:
                 memory["earlier"] = _earlier(client, memory["id"])
+            if verdicts := database.execute(_VERDICTS, {"id": memory.get("id")}).fetchall():
+                memory["verdicts"] = [dict(zip(own.VERDICT, each, strict=True)) for each in verdicts]
             out.write((own.as_markdown(memory) if markdown else own.as_line(memory)).encode())
         out.flush()
     progress.say(f"Exported from {literal(space)}: {_counted(statuses) or 'no memories'}.")

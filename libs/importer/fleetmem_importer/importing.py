@@ -19,7 +19,12 @@ from fleetmem_runtime.settings import load
 
 Json = dict[str, Any]
 
-_OUTCOMES = ("stored", "duplicate", "forgotten", "superseded", "linked", "quarantined")
+_OUTCOMES = ("stored", "duplicate", "forgotten", "superseded", "linked", "judged", "quarantined")
+_UNSETTLED = {
+    "missing": "Verdicts that were not kept, as one of the two memories is missing: {:,}.",
+    "proposed": "Verdicts that are only proposed, as you may not decide them: {:,}.",
+    "quarantined": "Verdicts on quarantined rows, not yet kept: {:,}. Run it again after review.",
+}
 _BATCH_ITEMS, _BATCH_BYTES = 200, 2**19
 _MAX_PASSES = 20
 """For rows that come before their sources."""
@@ -127,6 +132,7 @@ class _Sender:
         self._rows = _Batch(lambda items: call(items=items)["results"])
         self._supersessions = _Batch(lambda pairs: call(supersessions=pairs)["supersessions"])
         self._links = _Batch(lambda links: call(links=links)["links"])
+        self._verdicts = _Batch(lambda verdicts: call(verdicts=verdicts)["verdicts"])
         self._sent, self._total = 0, plan.to_send()
 
     def send(self) -> None:
@@ -136,6 +142,7 @@ class _Sender:
         self._store(Step.RETURNING)
         self._supersede(of_returning=False)
         self._link()
+        self._judge()
         if count := self._report.counts["dangling"]:
             self._report.warn(f"Links that were not made, as their target is missing: {count:,}.")
         if count := self._report.counts["waiting"]:
@@ -209,3 +216,22 @@ class _Sender:
             self._report.counts["dangling"] += 1
         else:
             self._report.fault(place, f"A link was not made. {result['error']['detail']}")
+
+    def _judge(self) -> None:
+        unsettled = Counter[str]()
+
+        def judged(place: Place, result: Json) -> None:
+            if "error" in result:
+                self._report.fault(place, f"A verdict was not kept. {result['error']['detail']}")
+            else:
+                (unsettled if result["status"] in _UNSETTLED else self._report.counts)[result["status"]] += 1
+
+        for count, (place, pair) in enumerate(self._plan.verdicts(), 1):
+            if pair["older"] and pair["newer"]:
+                self._verdicts.add(pair, partial(judged, place))
+            else:
+                unsettled["missing"] += 1
+            self._report.progress.show("Judged", count)
+        self._verdicts.flush()
+        for cause, count in unsettled.items():
+            self._report.warn(_UNSETTLED[cause].format(count))

@@ -21,7 +21,7 @@ def encoded(row: Row) -> str:
         if row.id or row.provenance:
             item["metadata"] = metadata = dict(item.get("metadata", {}))
             item["provenance"] = _provenance(row, metadata.pop(PROVENANCE, None))
-    as_json([row.sources, row.links])
+    as_json([row.sources, row.links, row.verdicts])
     return as_json(item)
 
 

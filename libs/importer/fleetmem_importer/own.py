@@ -19,6 +19,8 @@ DOCUMENT = "document"
 MARK = "fleetmem_export"
 VERSION = 1
 """Every line says its version, so exports can be filtered, split and joined."""
+VERDICT = ("older", "newer", "verdict")
+"""The fields of each of a line's `verdicts`."""
 MARKDOWN_MARK = re.compile(rf"\s*<!-- {MARK} (\d{{1,9}}) -->")
 
 _FIELD = re.compile(r"[-*] (\w+): `(.*)`\s*")
@@ -81,6 +83,9 @@ def read(fields: Fields) -> Iterator[Row | Document]:
     row.sources = fields.words("sources")
     row.links = [
         (it.content("relation"), it.content("target")) for it in map(fields.within, fields.items("links"))
+    ]
+    row.verdicts = [
+        [it.content(name) for name in VERDICT] for it in map(fields.within, fields.items("verdicts"))
     ]
     row.ended = fields.text("status") in ("superseded", "expired")
     # Only `superseded_by` is used: for a text that became true again, `supersedes` is out of date.

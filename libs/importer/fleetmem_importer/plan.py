@@ -22,6 +22,7 @@ CREATE TABLE rows (
 CREATE TABLE items (n INTEGER PRIMARY KEY, item TEXT);
 CREATE TABLE supersedes (n INTEGER, name TEXT);
 CREATE TABLE links (n INTEGER, relation TEXT, name TEXT, exported_id TEXT);
+CREATE TABLE verdicts (n INTEGER, older TEXT, newer TEXT, verdict TEXT);
 CREATE TABLE documents (name TEXT PRIMARY KEY, file INTEGER, line INTEGER, format TEXT, arguments TEXT);
 CREATE TABLE settled (n INTEGER PRIMARY KEY);
 CREATE TABLE stored (identity TEXT PRIMARY KEY, id TEXT) WITHOUT ROWID;
@@ -125,6 +126,9 @@ class Plan:
         for relation, target in row.links:
             link = (n, relation, _name(place, row, target), target if row.format == own.FORMAT else None)
             self._db.execute("INSERT INTO links VALUES (?, ?, ?, ?)", link)
+        for older, newer, verdict in row.verdicts:
+            pair = (n, _name(place, row, older), _name(place, row, newer), verdict)
+            self._db.execute("INSERT INTO verdicts VALUES (?, ?, ?, ?)", pair)
 
     def add_document(self, place: Place, document: Document) -> None:
         arguments = document.arguments
@@ -143,7 +147,7 @@ class Plan:
 
     def drop(self, file: int) -> None:
         self._db.execute("DELETE FROM documents WHERE file = ?", (file,))
-        for table in ("items", "supersedes", "links", "rows"):
+        for table in ("items", "supersedes", "links", "verdicts", "rows"):
             self._db.execute(f"DELETE FROM {table} WHERE n IN (SELECT n FROM rows WHERE file = ?)", (file,))
 
     def resolve(self) -> None:
@@ -229,6 +233,17 @@ class Plan:
         """
         for file, line, source, relation, target in self._db.execute(query):
             yield Place(file, line), {"id": source, "relation": relation, "target": target}
+
+    def verdicts(self) -> Iterator[tuple[Place, dict[str, Any]]]:
+        """Of rows that are stored. The other memory's id is None if it is not."""
+        query = """
+            SELECT file, line, verdict,
+                (SELECT id FROM rows JOIN stored USING (identity) WHERE name = verdicts.older),
+                (SELECT id FROM rows JOIN stored USING (identity) WHERE name = verdicts.newer)
+            FROM verdicts JOIN rows USING (n) JOIN stored USING (identity) WHERE NOT dead ORDER BY verdicts.rowid
+        """
+        for file, line, verdict, older, newer in self._db.execute(query):
+            yield Place(file, line), {"older": older, "newer": newer, "verdict": verdict}
 
     def _time(self, microseconds: int | None) -> str:
         return (self._now if microseconds is None else _EPOCH + microseconds * _MICROSECOND).isoformat()

@@ -34,6 +34,8 @@ class Row:
     sources: list[str] = field(default_factory=list)
     links: list[tuple[str, str]] = field(default_factory=list)
     """A relation, and its target's id."""
+    verdicts: list[list[str]] = field(default_factory=list)
+    """The ids of an older and a newer row, and what was judged of them."""
     heading: str | None = None
     """Of a note: the outermost that it is under, which is one of its tags."""
 

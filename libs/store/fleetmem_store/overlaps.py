@@ -13,12 +13,14 @@ MAX_PAIRS = 100
 """Of one memory, that are read."""
 
 
-async def pairs_of(log: Log, memories: Collection[str]) -> dict[str, list[Overlap]]:
+async def pairs_of(
+    log: Log, memories: Collection[str], most: int | None = MAX_PAIRS
+) -> dict[str, list[Overlap]]:
     """For each: the pairs in which it is the older, and those with a mirror in which it is the newer."""
     patterns = {each: Overlap.subject(log.tenant, each, "*") for each in memories}
     listings = await log.listings(patterns.values())
     ends = {
-        each: [ends_in(name) for name in sorted(listings[pattern])[:MAX_PAIRS]]
+        each: [ends_in(name) for name in sorted(listings[pattern])[:most]]
         for each, pattern in patterns.items()
     }
     pairs = await pairs_at(log, (each for own in ends.values() for each in own))

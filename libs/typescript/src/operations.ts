@@ -1216,6 +1216,12 @@ export type ImportMemoriesArguments = {
     relation: "supports" | "contradicts" | "caused_by" | "derived_from" | "summarises" | "continues" | "related_to";
     target: string;
   }> | null | undefined;
+  /** Likewise, with the rights of correct. A pair that was judged here is left so. */
+  verdicts?: ReadonlyArray<{
+    older: string;
+    newer: string;
+    verdict: "same" | "both";
+  }> | null | undefined;
 };
 
 export type ImportMemoriesResult = {
@@ -1250,6 +1256,17 @@ export type ImportMemoriesResult = {
     id?: string;
     /** unchanged: it was made before, or one of its ends is forgotten. */
     status?: "linked" | "unchanged";
+    error?: {
+      code: "invalid" | "confirm_required" | "too_large" | "not_found" | "rejected_value" | "unauthenticated" | "forbidden" | "conflict" | "rate_limited" | "unavailable";
+      detail: string;
+      retry_after?: number | null;
+    };
+  }>;
+  verdicts: Array<{
+    /** Of the older memory. */
+    id?: string;
+    /** unchanged: the pair was judged before, or one of the two is forgotten. */
+    status?: "judged" | "proposed" | "unchanged" | "quarantined";
     error?: {
       code: "invalid" | "confirm_required" | "too_large" | "not_found" | "rejected_value" | "unauthenticated" | "forbidden" | "conflict" | "rate_limited" | "unavailable";
       detail: string;
@@ -1718,7 +1735,7 @@ export type ListMemoriesArguments = {
   space?: string | null | undefined;
   /** Also the superseded and expired. */
   include_past?: boolean | null | undefined;
-  /** Add their links. */
+  /** Add links and verdicts. */
   links?: boolean | null | undefined;
   limit?: number | null | undefined;
   /** The last next_cursor. */
@@ -1778,6 +1795,12 @@ export type ListMemoriesResult = {
     relation: "supports" | "contradicts" | "caused_by" | "derived_from" | "summarises" | "continues" | "related_to";
     target: string;
     author: string;
+  }> | null;
+  /** With `links`: the pairs judged `same` or `both`, of which these are the older. */
+  verdicts: Array<{
+    older: string;
+    newer: string;
+    verdict: "replaces" | "same" | "both";
   }> | null;
   next_cursor: string | null;
   degraded: Array<{

@@ -7,7 +7,7 @@ from fleetmem_contracts.events.memories import Memory
 from fleetmem_contracts.events.overlaps import Overlap, Relationship, Verdict
 from fleetmem_contracts.events.spaces import Space
 from fleetmem_ingest.domain import corrections
-from fleetmem_ingest.domain.corrections import Case, Outcome, Side
+from fleetmem_ingest.domain.corrections import Carried, Case, Outcome, Side
 from fleetmem_ingest.domain.plans import Append, Plan
 from fleetmem_ingest.domain.recording import Found, Recorded, Write
 from fleetmem_ingest.idempotency import earlier_claim
@@ -31,6 +31,16 @@ class Corrector(Writer):
                 return Plan("corrected")
             plan = corrections.rule_on(case, self._verdict(says), reason)
             return Plan(plan.result, [*self.key.claiming(claim, case.older.seq, writes=True), *plan.steps])
+
+        return await self.executor.run(planner)
+
+    async def carry_over(self, older: str, newer: str, says: Relationship) -> Carried:
+        """For an import, on two memories that `find` gave for judging."""
+
+        async def planner() -> Plan[Carried]:
+            latest = await self.log.last(Overlap, Overlap.subject(self.log.tenant, older, newer))
+            history = [stored.event async for stored in self.log.back_from(latest)]
+            return corrections.carry_over(await self._case(older, newer), self._verdict(says), history)
 
         return await self.executor.run(planner)
 

@@ -1,12 +1,13 @@
 """Corrections and other verdicts on a pair: those that apply, those that are only proposed, and undoing them."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
 from typing import Literal
 
 from fleetmem_contracts.callers import Caller
 from fleetmem_contracts.errors import FleetmemError
+from fleetmem_contracts.events.envelope import Event
 from fleetmem_contracts.events.memories import Memory
 from fleetmem_contracts.events.overlaps import Overlap, Verdict
 from fleetmem_contracts.hashing import Hasher
@@ -14,10 +15,11 @@ from fleetmem_ingest.domain import memories, recording
 from fleetmem_ingest.domain.changes import Change
 from fleetmem_ingest.domain.plans import Amend, Append, Plan, Step, amend_memory, ensure
 from fleetmem_ingest.domain.recording import Found, Recorded, Write
-from fleetmem_store.domain.judging import MODEL, Judge, in_force
+from fleetmem_store.domain.judging import MODEL, Judge, can_overlap, in_force
 from fleetmem_store.domain.rulebook import Rulebook
 
 Outcome = Literal["corrected", "grouped", "kept", "proposed", "open"]
+Carried = Literal["judged", "proposed", "unchanged", "quarantined"]
 
 
 @dataclass(frozen=True, slots=True)
@@ -44,10 +46,36 @@ class Case:
 
 
 def rule_on(case: Case, verdict: Verdict, reason: str | None = None) -> Plan[Outcome]:
-    old, new, book = case.older.memory, case.newer.memory, case.book
+    old, new = case.older.memory, case.newer.memory
     if verdict.says == "replaces" and old.superseded_by == new.id:
         return Plan("corrected", [memories.naming(old.id, new.id)])
     _check_pair(case, verdict)
+    return _ruling(case, verdict, reason)
+
+
+def carry_over(case: Case, verdict: Verdict, history: Sequence[Event[Overlap]]) -> Plan[Carried]:
+    """An imported `same` or `both`. It may be older than a supersession, so neither memory need be active.
+
+    `history` is the pair's, newest first. What anyone has said of it here stands, an undoing too.
+    """
+    old, new = case.older.memory, case.newer.memory
+    if old.space.id != new.space.id:
+        raise FleetmemError("invalid", "newer: must be in the same space.")
+    if old.id == new.id or old.is_forgotten or new.is_forgotten:
+        return Plan("unchanged")
+    if not (can_overlap(old) and can_overlap(new)):
+        raise FleetmemError("invalid", "Turns, handoffs, passages, mail, tasks and skills make no pairs.")
+    by_rule = history[0].data.verdict if history else None
+    if any(event.verb != "found" for event in history) or (by_rule and by_rule.says == verdict.says):
+        return Plan("unchanged")
+    if case.older.is_withheld or case.newer.is_withheld:
+        return Plan("quarantined")
+    plan = _ruling(case, verdict, None)
+    return Plan("proposed" if plan.result == "proposed" else "judged", plan.steps)
+
+
+def _ruling(case: Case, verdict: Verdict, reason: str | None) -> Plan[Outcome]:
+    old, new, book = case.older.memory, case.newer.memory, case.book
     is_trusted = case.may_apply and not book.distrusts(verdict.judge, verdict.at)
     if not (is_trusted and not case.newer.is_withheld and case.judge.decides(verdict.says, old, new)):
         return Plan("proposed", _proposing(book, old, new, verdict, reason))

@@ -4,6 +4,7 @@ from dataclasses import replace
 from functools import partial
 from typing import Any, Literal
 
+from fleetmem_contracts import labels
 from fleetmem_contracts.errors import FleetmemError
 from fleetmem_contracts.events.memories import Link, Memory
 from fleetmem_contracts.events.spaces import Space
@@ -16,12 +17,15 @@ from fleetmem_contracts.operations.importing import (
     ImportedLink,
     ImportedMemories,
     ImportedMemory,
+    ImportedVerdict,
     ImportMemories,
+    PairVerdict,
     Superseded,
     Supersession,
 )
 from fleetmem_contracts.operations.links import LinkMemories
 from fleetmem_ingest.batches import each_memory, or_refused
+from fleetmem_ingest.corrector import Corrector
 from fleetmem_ingest.domain import drafts, links, memories
 from fleetmem_ingest.domain.idempotency import RequestKey
 from fleetmem_ingest.domain.plans import amend_memory
@@ -29,6 +33,7 @@ from fleetmem_ingest.writer import Writer
 from fleetmem_runtime.operations import Handler, Request
 from fleetmem_runtime.runtime import Runtime
 from fleetmem_runtime.screening import screen
+from fleetmem_store.domain.judging import may_overlap
 
 
 class _Key(Arguments):
@@ -44,6 +49,7 @@ def handlers(runtime: Runtime) -> list[Handler[Any, Any]]:
 async def import_memories(runtime: Runtime, request: Request[ImportMemories]) -> ImportedMemories:
     request = replace(request, caller=request.caller.model_copy(update={"origin": "imported"}))
     given, writer = request.arguments, Writer(runtime, request)
+    corrector = Corrector(runtime, request)
     space = await writer.reach.space(given.space, writing=True)
     unparsed: list[object] = list(given.items)
     items = [
@@ -55,6 +61,7 @@ async def import_memories(runtime: Runtime, request: Request[ImportMemories]) ->
         results=await each_memory(runtime, request, ImportedMemory, items, partial(_store, runtime), _writer),
         supersessions=[await or_refused(_supersede(writer, each)) for each in given.supersessions],
         links=[await or_refused(_link(writer, each)) for each in given.links],
+        verdicts=[await or_refused(_judge(corrector, each)) for each in given.verdicts],
     )
 
 
@@ -195,3 +202,11 @@ async def _link(writer: Writer, given: LinkMemories) -> ImportedLink:
     links.add(source, link)
     await writer.link(link)
     return ImportedLink(id=source.id, status="linked")
+
+
+async def _judge(corrector: Corrector, given: PairVerdict) -> ImportedVerdict:
+    old, new = [await corrector.find(each, judging=True) for each in (given.older, given.newer)]
+    identity = partial(labels.identity, corrector.log.hasher, corrector.log.tenant)
+    if old.body and new.body and not may_overlap(identity, old.body.about, new.body.about):
+        raise FleetmemError("invalid", "newer: must not be about another subject.")
+    return ImportedVerdict(id=old.id, status=await corrector.carry_over(old.id, new.id, given.verdict))

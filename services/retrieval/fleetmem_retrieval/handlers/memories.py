@@ -5,6 +5,7 @@ from typing import Any
 
 from fleetmem_contracts.callers import Caller
 from fleetmem_contracts.errors import FleetmemError
+from fleetmem_contracts.events.memories import Memory
 from fleetmem_contracts.events.spaces import Space
 from fleetmem_contracts.operations import reading
 from fleetmem_contracts.operations.reading import (
@@ -16,6 +17,7 @@ from fleetmem_contracts.operations.reading import (
     Listing,
     ListMemories,
     MemoryWithHistory,
+    SettledPair,
     SpaceSummary,
     WhoAmI,
 )
@@ -26,6 +28,8 @@ from fleetmem_retrieval.gate import Gate
 from fleetmem_retrieval.index_reader import StageFailed
 from fleetmem_runtime.operations import Handler, Request
 from fleetmem_runtime.screening import screen
+from fleetmem_store.domain.judging import can_overlap
+from fleetmem_store.overlaps import pairs_of
 
 _MAX_SPACES = 1_000
 
@@ -76,10 +80,25 @@ async def list_memories(context: Context, request: Request[ListMemories]) -> Lis
     return Listing(
         memories=[view for view, _ in served],
         links=links if given.links else None,
+        verdicts=await _verdicts(gate, [judged.memory for _, judged in served]) if given.links else None,
         next_cursor=page.next_cursor,
         degraded=page.degraded + gate.inheritance.degraded,
         withheld=gate.withheld,
     )
+
+
+async def _verdicts(gate: Gate, memories: list[Memory]) -> list[SettledPair]:
+    """Those that count, where the caller could be served the newer memory too."""
+    pairs = await pairs_of(gate.log, [memory.id for memory in memories if can_overlap(memory)], None)
+    settled = [
+        SettledPair(older=pair.older, newer=pair.newer, verdict=pair.verdict.says)
+        for identity, own in pairs.items()
+        for pair in own
+        if pair.verdict and pair.older == identity
+    ]
+    newer = await gate.beside([pair.newer for pair in settled], Filters(), "ever")
+    served = {judged.memory.id for judged in newer}
+    return [pair for pair in settled if pair.newer in served]
 
 
 async def whoami(context: Context, request: Request[WhoAmI]) -> Identity:
