@@ -14,7 +14,8 @@ from fleetmem_cli.output import json_option, show
 def command(data: Path | None, confirm: bool, as_json: bool) -> None:
     """Let a damaged log serve again, without the events that it lost.
 
-    Keys that they revoked are revoked again, and memories that they hid are hidden again. Stop fleetmem first.
+    Keys that they revoked are revoked again, and memories that they hid are hidden again.
+    What it cannot repeat, it lists under to_do. Stop fleetmem first.
     """
     from fleetmem_backup import accepting
     from fleetmem_cli import backup_places
