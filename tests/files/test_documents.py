@@ -7,6 +7,7 @@ from fpdf import FPDF
 from PIL import Image
 
 from tests.files.test_readers import dry_run
+from tests.support.files import Mover
 
 STEPS = ("Pack the item.", "Post it.")
 HANDBOOK = "# Shop\n\n## Refunds\n\nWe refund within 30 days.\n\n## Returns\n\n1. Pack the item.\n2. Post it."
@@ -106,3 +107,18 @@ def test_an_export_holds_a_document_whole(mover, form):
     assert mover.take(exported, "--space", "copy")["added"] == 2
     copy = mover.agent.get_document(name="handbook", space="copy")
     assert (copy["content"], copy["tags"], copy["about"]) == (HANDBOOK, ["policy"], "shop")
+
+
+@pytest.mark.parametrize("form", ["jsonl", "markdown"])
+def test_an_export_and_its_import_say_that_a_document_lacks_a_withheld_passage(fleet, tmp_path, form):
+    mover = Mover(fleet.agent(role="admin"), tmp_path)
+    mover.agent.put_document(name="handbook", content=HANDBOOK)
+    held = mover.agent.get_document(name="handbook")["outline"][0]["id"]
+    mover.agent.review(id=held, verdict="quarantine")
+    exported = mover.run("export", "--format", form)
+    assert '"handbook": The export lacks 1 of' in exported.stderr
+    copied = mover.take(exported.stdout, "--space", "copy")
+    assert (copied["added"], ["lacks 1 of" in each for each in copied["warnings"]]) == (1, [True])
+    assert mover.take(exported.stdout)["documents_unchanged"] == 1
+    fleet.agent(mover.agent.tenant, role="reviewer").review(id=held, verdict="approve")
+    assert mover.agent.get_document(name="handbook")["content"] == HANDBOOK

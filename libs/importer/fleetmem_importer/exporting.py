@@ -69,6 +69,8 @@ def export(client: Client, space: str | None, markdown: bool, wait: float, out: 
         for document in _documents(client, space):
             database.execute("INSERT INTO memories VALUES (NULL, NULL, NULL, ?)", (json.dumps(document),))
             statuses["documents"] += 1
+            if document["left_out"]:
+                progress.say(f"Warning: {literal(document['name'])}: {own.incomplete(document['left_out'])}")
         progress.clear()
         if markdown:
             out.write(own.markdown_title(space).encode())
@@ -108,17 +110,26 @@ def _pages(client: Client, space: str, wait: float) -> Iterator[Json]:
 
 
 def _documents(client: Client, space: str) -> Iterator[Json]:
-    """The present version of each, whole."""
+    """The present version of each."""
     for listing in _each_page(client, "list_documents", space=space):
         for summary in listing["documents"]:
-            pages = _each_page(client, "get_document", id=summary["id"], space=space, limit=500)
             yield {
                 "kind": own.DOCUMENT,
-                **{name: summary[name] for name in ("name", "format", "about", "tags", "metadata", "author")},
-                "content": "\n\n".join(page["content"] for page in pages),
+                **{name: summary[name] for name in ("name", "format", "tags", "metadata", "author")},
+                **text_of(client, id=summary["id"], space=space),
                 "occurred_at": summary["updated_at"],
                 "status": "active",
             }
+
+
+def text_of(client: Client, **document: str | None) -> Json:
+    """All that is served of a document, and how many passages are not."""
+    pages = list(_each_page(client, "get_document", **document, limit=500))
+    return {
+        "about": pages[0]["about"],
+        "content": "\n\n".join(page["content"] for page in pages if page["content"]),
+        "left_out": sum(page["left_out"] for page in pages),
+    }
 
 
 def _each_page(client: Client, operation: str, **arguments: Any) -> Iterator[Json]:

@@ -10,7 +10,7 @@ from fleetmem_importer.json_records import Found, JsonRecords, Record, Wrapper
 from fleetmem_importer.rows import Document, Entry, Fault, Fields, Notice, Row
 from fleetmem_importer.text import MAX_ROW, TOO_LONG, Text
 
-Meaning = Callable[[Fields], Iterator[Row | Document]]
+Meaning = Callable[[Fields], Iterator[Row | Document | Notice]]
 
 _TEXTS = ("content", "memory")
 _LISTS = {

@@ -10,10 +10,12 @@ from fleetmem_contracts.printing import literal, visible
 from fleetmem_importer.dates import Dates
 from fleetmem_importer.markdown import FENCE, closes
 from fleetmem_importer.products import is_dead
-from fleetmem_importer.rows import Document, Entry, Fault, Fields, Row
+from fleetmem_importer.rows import Document, Entry, Fault, Fields, Notice, Row
 from fleetmem_importer.text import MAX_ROW, TOO_LONG, Text
 
 FORMAT = "fleetmem"
+PARTIAL = "fleetmem-partial"
+"""The format of a document that was exported without some of its passages."""
 DOCUMENT = "document"
 """The `kind` of a line that holds a whole document."""
 MARK = "fleetmem_export"
@@ -53,7 +55,11 @@ def _span(value: object) -> str:
     return "`" + literal(value).replace("`", "\\u0060") + "`"
 
 
-def read(fields: Fields) -> Iterator[Row | Document]:
+def incomplete(left_out: int) -> str:
+    return f"The export lacks {left_out:,} of this document's passages, which were withheld or forgotten."
+
+
+def read(fields: Fields) -> Iterator[Row | Document | Notice]:
     if fields.reference(MARK) != str(VERSION):
         raise FleetmemError("invalid", f"The export is not of version {VERSION}. Install a newer fleetmem.")
     if fields.peek("kind") == DOCUMENT:
@@ -63,7 +69,11 @@ def read(fields: Fields) -> Iterator[Row | Document]:
             "metadata": fields.mapping("metadata"),
             "about": fields.text("about"),
         }
-        yield Document(texts | labels, FORMAT)
+        if isinstance(left_out := fields.take("left_out")[1], int) and left_out > 0:
+            yield Notice(incomplete(left_out))
+            yield Document(texts | labels, PARTIAL)
+        else:
+            yield Document(texts | labels, FORMAT)
         return
     identity = fields.text("id")
     if is_dead(fields):

@@ -10,8 +10,9 @@ from fleetmem_contracts.errors import FleetmemError
 from fleetmem_contracts.limits import Limits
 from fleetmem_contracts.operations.documents import PutDocument
 from fleetmem_contracts.operations.importing import IMPORT_MEMORIES
-from fleetmem_importer import notes
+from fleetmem_importer import notes, own
 from fleetmem_importer.dates import Dates
+from fleetmem_importer.exporting import text_of
 from fleetmem_importer.plan import Place, Plan
 from fleetmem_importer.report import Report
 from fleetmem_importer.rows import Row
@@ -44,6 +45,10 @@ class Putter:
         report = self._report
         for count, (place, kind, arguments) in enumerate(plan.documents(), 1):
             try:
+                if kind == own.PARTIAL and self._is_served_as(arguments):
+                    # Putting it would retire the passages that wait for review.
+                    report.counts["documents_unchanged"] += 1
+                    continue
                 result = self._client.call("put_document", **arguments, space=self._space, imported=True)
             except FleetmemError as error:
                 if error.code not in _OF_ONE_FILE:
@@ -57,6 +62,15 @@ class Putter:
             if kind in _READ_AS_NOTES and result["added"] + result["kept"] > result["quarantined"]:
                 self._supersede_notes(place, arguments)
             report.progress.show("Put", count)
+
+    def _is_served_as(self, document: Json) -> bool:
+        try:
+            served = text_of(self._client, name=document["name"], about=document["about"], space=self._space)
+        except FleetmemError as error:
+            if error.code not in ("not_found", "invalid"):
+                raise
+            return False
+        return all(served[name] == document[name] for name in ("content", "about"))
 
     def _supersede_notes(self, place: Place, document: Json) -> None:
         """Those that an earlier import made of the same file, each by the passage under its heading."""

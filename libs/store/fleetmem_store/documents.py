@@ -18,7 +18,11 @@ from fleetmem_store.rules import rulebook
 
 
 def unknown_document() -> FleetmemError:
-    return FleetmemError("not_found", "That space has no such document. list_documents has their names.")
+    return FleetmemError(
+        "not_found",
+        "That space has no such document. For one in a room, give its space, or the id of a hit from it. "
+        "list_documents has a space's names.",
+    )
 
 
 @dataclass(frozen=True)
