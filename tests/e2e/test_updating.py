@@ -130,6 +130,17 @@ def test_a_branch_keeps_what_it_forked_and_a_merge_carries_its_own_updates(agent
     assert found(agent, where={"step": 3}) == [copy]
 
 
+@pytest.mark.parametrize("operation", ["revise", "correct"])
+def test_a_successor_in_a_branch_takes_what_the_branch_saw_at_its_fork(agent, operation):
+    memory = ticket(agent)
+    agent.update_memory(id=memory, tags=["forked"], importance=0.9)
+    agent.fork_space(space="default", name="draft")
+    agent.update_memory(id=memory, tags=["later"], metadata={"state": "closed"}, importance=0.1)
+    made = getattr(agent, operation)(id=memory, content="The printer smokes.", branch="draft")
+    new = agent.get_memory(id=made["id"])
+    assert (new["tags"], new["metadata"]["state"], new["importance"]) == (["forked"], "open", 0.9)
+
+
 def test_a_branchs_briefing_and_profile_keep_what_was_made_to_expire_after_the_fork(agent):
     memory = ticket(agent, about="printer")
     agent.fork_space(space="default", name="draft")

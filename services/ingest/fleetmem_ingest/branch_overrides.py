@@ -1,6 +1,7 @@
 """Finds the branch in which an inherited memory is changed, without the memory itself being touched."""
 
 from dataclasses import dataclass
+from datetime import datetime
 
 from fleetmem_contracts.errors import FleetmemError
 from fleetmem_contracts.events.memories import Memory
@@ -13,6 +14,8 @@ from fleetmem_store.reach import Reach
 class InheritingBranch:
     space: Space
     fork: str
+    at: datetime
+    """It sees the memory as that stood then."""
 
 
 async def branch_meant(reach: Reach, memory: Memory, name: str | None) -> InheritingBranch | None:
@@ -29,4 +32,5 @@ async def inheriting(reach: Reach, space: Space, memory: Memory) -> InheritingBr
     if space.id == memory.space.id or not await reach.includes(space):
         return None
     branch = await branch_at(reach.log, space)
-    return InheritingBranch(space, branch.fork) if branch and branch.ancestor(memory.space.id) else None
+    ancestor = branch.ancestor(memory.space.id) if branch else None
+    return InheritingBranch(space, branch.fork, ancestor.at) if branch and ancestor else None

@@ -173,7 +173,11 @@ class Writer(Editor):
         if old and not branch and not draft.corrects:
             await self.reach.space(old.space.name, writing=True)
             memories.check_same_readers(old, draft)
-        return Write(self.caller, draft, self.key, reason, branch.fork if branch else None, self._begun)
+        write = Write(self.caller, draft, self.key, reason, begun=self._begun)
+        if not (old and branch):
+            return write
+        seen = await self.memories.known_at(await self.memories.load(old.id), branch.at)
+        return replace(write, fork=branch.fork, inherited=seen.memory if seen else None)
 
     async def _load(self, write: Write) -> Found:
         log, draft = self.log, write.draft

@@ -64,7 +64,7 @@ def revision(old: Memory, given: Revise, now: datetime, branch: str | None = Non
 
 
 def with_updates(successor: Memory, old: Memory) -> Memory:
-    """A revision's draft, with the present values of all that `update_memory` can change in the old memory."""
+    """A revision's draft, with the old memory's values of all that `update_memory` can change."""
     return successor.replace(
         body=successor.text.replace(tags=old.text.tags, metadata=old.text.metadata),
         importance=old.importance,

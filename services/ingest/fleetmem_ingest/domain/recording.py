@@ -32,6 +32,8 @@ class Write:
     reason: str | None = None
     fork: str | None = None
     """Of the branch that inherits the old memory, and in which alone that is replaced."""
+    inherited: Memory | None = None
+    """The old memory as it stood at that fork."""
     begun: datetime | None = None
     """A time before any text was read that it takes from its sources or from the old memory."""
     carries_over: bool = False
@@ -83,8 +85,9 @@ class Recorded:
 
 def up_to_date(write: Write, old: Memory | None) -> Write:
     """An update may have come since the draft was made. One in the parent has no bearing on a branch."""
-    if write.carries_over and not write.fork and old and old.body and old.update:
-        return replace(write, draft=drafts.with_updates(write.draft, old))
+    seen = write.inherited if write.fork else old
+    if write.carries_over and seen and seen.body and (write.fork or seen.update):
+        return replace(write, draft=drafts.with_updates(write.draft, seen))
     return write
 
 
