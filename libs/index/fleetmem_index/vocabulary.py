@@ -8,6 +8,7 @@ from typing import Literal
 
 from pydantic import JsonValue
 
+from fleetmem_contracts.chat_model import is_profile_summary
 from fleetmem_contracts.events.memories import Memory
 from fleetmem_contracts.hashing import Hasher
 from fleetmem_contracts.labels import identity
@@ -25,6 +26,10 @@ the old one. What only the keyword index needs raises `ANALYSER_VERSION` instead
 Field = Literal["state", "trust", "kind", "tag", "about", "author", "session", "thread", "speaker", "tenant"]
 FAR = 2**53
 """In milliseconds: the end of what has none."""
+BULK_KINDS = {"note": "passage", "summary": "profile"}
+"""A document's passages and profiles' summaries come by the thousand. Each is labelled with a kind of its own, in
+place of the memory's, so that a filter can leave them out.
+"""
 
 
 def millis(time: datetime) -> int:
@@ -69,6 +74,7 @@ class Vocabulary:
         is_retired = bool(memory.passage and memory.valid_until)
         is_replaced = bool(memory.superseded_by) or is_retired
         state = "retracted" if memory.status == "retracted" else "superseded" if is_replaced else "live"
+        is_bulk = memory.passage is not None or is_profile_summary(memory)
         described: list[tuple[Field, str | None]] = [
             ("tenant", tenant),
             ("state", state),
@@ -76,7 +82,7 @@ class Vocabulary:
             ("state", "recurred" if memory.recurred_at else None),
             ("state", "updated" if memory.update else None),
             ("trust", memory.trust),
-            ("kind", memory.kind),
+            ("kind", BULK_KINDS[memory.kind] if is_bulk else memory.kind),
             ("author", memory.author),
             ("about", body.about),
             ("session", body.session),

@@ -4,7 +4,7 @@ import re
 from contextlib import aclosing
 
 from fleetmem_contracts import subjects
-from fleetmem_store.domain.judging import MODEL
+from fleetmem_contracts.chat_model import MODEL
 from fleetmem_store.keys import keys_of
 from fleetmem_store.log import Log
 

@@ -9,6 +9,7 @@ from cachetools import TTLCache
 from fleetmem_bus import rpc
 from fleetmem_bus.intake import Intake
 from fleetmem_contracts.callers import Caller
+from fleetmem_contracts.chat_model import MODEL
 from fleetmem_contracts.events.overlaps import Overlap
 from fleetmem_contracts.extraction import LIST_UNJUDGED, VERDICTS_EVENT
 from fleetmem_contracts.messages import Answer, Call
@@ -20,7 +21,6 @@ from fleetmem_extraction.settings import ExtractionSettings
 from fleetmem_runtime.reads import record_read
 from fleetmem_runtime.runtime import Runtime
 from fleetmem_runtime.turns import Turns
-from fleetmem_store.domain.judging import MODEL
 from fleetmem_store.port import Pace
 from fleetmem_store.progress import Progress
 from fleetmem_store.rules import rulebook

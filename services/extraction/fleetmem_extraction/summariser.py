@@ -10,6 +10,7 @@ from fleetmem_bus import rpc
 from fleetmem_bus.intake import Intake
 from fleetmem_contracts import labels, subjects
 from fleetmem_contracts.callers import Caller
+from fleetmem_contracts.chat_model import MODEL, is_profile_summary
 from fleetmem_contracts.errors import FleetmemError
 from fleetmem_contracts.events.erasures import Derivation
 from fleetmem_contracts.events.memories import Memory
@@ -27,7 +28,7 @@ from fleetmem_runtime.runtime import Runtime
 from fleetmem_runtime.turns import Turns
 from fleetmem_store.branches import branch_at
 from fleetmem_store.codec import Undecodable, decodable, is_outage
-from fleetmem_store.domain.judging import MODEL, is_profile_summary, reader_of
+from fleetmem_store.domain.judging import reader_of
 from fleetmem_store.log import Log
 from fleetmem_store.memories import Memories
 from fleetmem_store.port import Pace

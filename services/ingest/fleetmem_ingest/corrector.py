@@ -2,6 +2,7 @@
 
 from functools import partial
 
+from fleetmem_contracts.chat_model import MODEL
 from fleetmem_contracts.errors import FleetmemError
 from fleetmem_contracts.events.memories import Memory
 from fleetmem_contracts.events.overlaps import Overlap, Relationship, Verdict
@@ -13,7 +14,7 @@ from fleetmem_ingest.domain.recording import Found, Recorded, Write
 from fleetmem_ingest.idempotency import earlier_claim
 from fleetmem_ingest.writer import Writer
 from fleetmem_store.corrections import as_corrected, judge_in
-from fleetmem_store.domain.judging import MODEL, Judge
+from fleetmem_store.domain.judging import Judge
 from fleetmem_store.effective_trust import effective_trust
 from fleetmem_store.overlaps import pairs_at, pairs_of
 from fleetmem_store.reach import unknown_memory

@@ -6,6 +6,7 @@ from dataclasses import replace
 from functools import partial
 
 from fleetmem_contracts import labels
+from fleetmem_contracts.chat_model import is_profile_summary
 from fleetmem_contracts.events.documents import key_of
 from fleetmem_contracts.events.memories import Memory
 from fleetmem_contracts.events.spaces import Space
@@ -23,7 +24,6 @@ from fleetmem_retrieval.judging import Judged, Judging
 from fleetmem_retrieval.views import view_of, whole_view_of
 from fleetmem_runtime.hooks import current_hook_session
 from fleetmem_store.documents import seen_in
-from fleetmem_store.domain.judging import is_profile_summary
 from fleetmem_store.domain.stored import Loaded
 from fleetmem_store.reach import Reach
 from fleetmem_store.successors import end_of_line

@@ -8,6 +8,7 @@ from dataclasses import dataclass, replace
 from functools import cached_property, partial
 from typing import Any
 
+from fleetmem_contracts.chat_model import is_profile_summary
 from fleetmem_contracts.errors import FleetmemError
 from fleetmem_contracts.events.memories import Memory
 from fleetmem_contracts.operations.reading import Arm, Degradation, MemoryView, Recall
@@ -26,7 +27,6 @@ from fleetmem_retrieval.index_reader import Reading, StageFailed, staged
 from fleetmem_retrieval.judging import Judged
 from fleetmem_retrieval.lineup import Lineup, Place
 from fleetmem_retrieval.quoted_turns import with_quoted_turns
-from fleetmem_store.domain.judging import is_profile_summary
 from fleetmem_store.usefulness import usefulness_of
 from fleetmem_text import names
 from fleetmem_text.analysis import query_terms, query_variants

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Sequence
 from functools import partial
 
+from fleetmem_contracts.chat_model import MODEL, is_profile_summary
 from fleetmem_contracts.fields import Kind
 from fleetmem_contracts.operations.reading import Degradation, Filters, MemoryView, Recall
 from fleetmem_contracts.operations.workflow import Note
@@ -15,7 +16,6 @@ from fleetmem_retrieval.index_reader import StageFailed
 from fleetmem_retrieval.judging import Judged
 from fleetmem_retrieval.lineup import Lineup
 from fleetmem_retrieval.search import Search
-from fleetmem_store.domain.judging import MODEL, is_profile_summary
 
 _WEIGHED = 2_000
 _SUMMARIES = 8
@@ -104,7 +104,8 @@ class Sections:
 
     def _places(self, filters: Filters) -> list[Filter]:
         vocabulary, gate, tenant = self._context.indexes.vocabulary, self._gate, self._gate.caller.tenant
-        where = index_filter(vocabulary, tenant, self._spaces, filters, gate.inheritance.active, gate.now)
+        when, bulk = gate.inheritance.active, filters.author == MODEL
+        where = index_filter(vocabulary, tenant, self._spaces, filters, when, gate.now, bulk=bulk)
         return all_filters(vocabulary, tenant, where, filters, inherits=bool(gate.inheritance.through))
 
     async def _notes(self, memories: list[Judged], filters: Filters) -> list[Note]:

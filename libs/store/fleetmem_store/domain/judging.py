@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from typing import get_args
 
 from fleetmem_contracts.callers import Caller
+from fleetmem_contracts.chat_model import is_profile_summary
 from fleetmem_contracts.events.memories import Memory
 from fleetmem_contracts.events.overlaps import Overlap, Relationship
 from fleetmem_contracts.events.spaces import Space
@@ -13,8 +14,6 @@ from fleetmem_store.domain.rulebook import Rulebook
 
 SERVICE = "fleetmem"
 """The principal that finds pairs, and that judges those of which the rules are sure."""
-MODEL = "fleetmem-model"
-"""The principal under whose name the chat model judges. It can be quarantined like any other."""
 OVERLAPPING: tuple[Kind, ...] = tuple(kind for kind in get_args(Kind) if kind not in ("message", "handoff"))
 """A turn is a record of what was said, and a handoff is closed by the next one."""
 
@@ -35,11 +34,6 @@ class Judge:
         if self.caller.has("reviewer") or memory.author == self.caller.principal:
             return True
         return self.is_open and memory.trust != "verified"
-
-
-def is_profile_summary(memory: Memory) -> bool:
-    """The chat model keeps one for each subject. It only repeats its sources, so it is no hit and makes no pairs."""
-    return memory.kind == "summary" and memory.author == MODEL and memory.origin == "extracted"
 
 
 def can_overlap(memory: Memory) -> bool:

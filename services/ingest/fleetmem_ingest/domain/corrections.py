@@ -6,6 +6,7 @@ from functools import partial
 from typing import Literal
 
 from fleetmem_contracts.callers import Caller
+from fleetmem_contracts.chat_model import MODEL
 from fleetmem_contracts.errors import FleetmemError
 from fleetmem_contracts.events.envelope import Event
 from fleetmem_contracts.events.memories import Memory
@@ -15,7 +16,7 @@ from fleetmem_ingest.domain import memories, recording
 from fleetmem_ingest.domain.changes import Change
 from fleetmem_ingest.domain.plans import Amend, Append, Plan, Step, amend_memory, ensure
 from fleetmem_ingest.domain.recording import Found, Recorded, Write
-from fleetmem_store.domain.judging import MODEL, Judge, can_overlap, in_force
+from fleetmem_store.domain.judging import Judge, can_overlap, in_force
 from fleetmem_store.domain.rulebook import Rulebook
 
 Outcome = Literal["corrected", "grouped", "kept", "proposed", "open"]

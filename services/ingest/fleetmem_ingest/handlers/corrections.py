@@ -4,6 +4,7 @@ from dataclasses import replace
 from functools import partial
 from typing import Any
 
+from fleetmem_contracts.chat_model import MODEL
 from fleetmem_contracts.errors import FleetmemError
 from fleetmem_contracts.events.branches import Shadow
 from fleetmem_contracts.events.memories import Memory
@@ -29,7 +30,6 @@ from fleetmem_ingest.near import Looking, looking_of
 from fleetmem_runtime.operations import Handler, Request
 from fleetmem_runtime.runtime import Runtime
 from fleetmem_store.codec import is_outage
-from fleetmem_store.domain.judging import MODEL
 from fleetmem_store.effective_trust import effective_trust
 from fleetmem_store.keys import check_key
 from fleetmem_store.rules import rulebook

@@ -4,6 +4,7 @@ from dataclasses import replace
 from functools import partial
 from typing import Any
 
+from fleetmem_contracts.chat_model import MODEL, is_profile_summary
 from fleetmem_contracts.events.spaces import Space
 from fleetmem_contracts.ids import memory_id
 from fleetmem_contracts.operations.writing import Remember, Remembered, RememberedMany
@@ -15,7 +16,7 @@ from fleetmem_ingest.executor import Executor
 from fleetmem_ingest.writer import Writer
 from fleetmem_runtime.operations import Handler, Request
 from fleetmem_runtime.runtime import Runtime
-from fleetmem_store.domain.judging import MODEL, is_profile_summary, reader_of
+from fleetmem_store.domain.judging import reader_of
 from fleetmem_store.memories import Memories
 from fleetmem_store.reach import Reach, unknown_memory
 

@@ -11,7 +11,7 @@ from fleetmem_contracts.fields import zone_of
 from fleetmem_contracts.metadata import satisfies
 from fleetmem_contracts.operations.reading import Filters, Recall
 from fleetmem_index.ports import Filter, Number
-from fleetmem_index.vocabulary import Field, Vocabulary, millis
+from fleetmem_index.vocabulary import BULK_KINDS, Field, Vocabulary, millis
 
 When = Literal["true", "active", "ever"]
 """`true`: valid now, or at the time asked for. `active`: not superseded or expired. `ever`: those too."""
@@ -27,15 +27,17 @@ def index_filter(
     given: Filters,
     when: When | Literal["live", "stored"],
     now: datetime,
+    *,
+    bulk: bool = True,
 ) -> Filter:
     """Without `spaces`, it covers the tenant. `live`: as `active`, for a count, which no gate corrects.
 
-    `stored`: as `ever`, with the retracted.
+    `stored`: as `ever`, with the retracted. `bulk`: whether `given.kinds` cover their `BULK_KINDS`.
     """
     groups: list[tuple[Field, Sequence[str | None]]] = [
         ("tenant", [tenant if spaces is None else None]),
         ("state", _STATES.get(when, ["live", "superseded"])),
-        ("kind", given.kinds),
+        ("kind", [*given.kinds, *(BULK_KINDS.get(kind) for kind in given.kinds if bulk)]),
         ("about", [given.about]),
         ("author", [given.author]),
         ("session", [given.session]),
