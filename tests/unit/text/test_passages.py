@@ -2,6 +2,7 @@ import random
 
 import pytest
 
+from fleetmem_contracts.errors import FleetmemError
 from fleetmem_text.html import as_markdown
 from fleetmem_text.passages import joined, split
 
@@ -37,6 +38,30 @@ def test_an_edit_at_the_top_of_a_long_text_changes_few_passages_and_loses_no_wor
     assert len(before) > 30
     assert len(set(after) - set(before)) <= 4
     assert joined(before).split() == " ".join(lines).split()
+
+
+def test_an_html_tables_cells_stay_in_their_columns():
+    page = (
+        "<table><caption>Fees</caption><tr><th>Plan<th>Fee<th>Days<tr><td rowspan=2>Pro<td>a|b<td rowspan=2>60"
+        "<tr><td>10<sup>2</sup><tr><td colspan=2>Other<td>7</table>"
+    )
+    assert as_markdown(page).splitlines()[2:] == [
+        "| Plan | Fee | Days |",
+        "| --- | --- | --- |",
+        r"| Pro | a\|b | 60 |",
+        "| Pro | 10^2 | 60 |",
+        "| Other | | 7 |",
+    ]
+
+
+def test_merged_cells_cannot_make_a_small_page_huge():
+    with pytest.raises(FleetmemError, match="merged cells"):
+        as_markdown(f"<table><tr><td rowspan=1000>{'x' * 5_000}{'<tr>' * 999}</table>")
+
+
+def test_an_html_heading_has_no_link_to_itself_and_what_is_not_displayed_is_dropped():
+    page = '<h1><a href="#a">Shop</a></h1><h2>Fees<a href="#b">¶</a></h2><p style="display: none">Old<p>None.'
+    assert [each.content for each in split(as_markdown(page))] == ["Shop > Fees\n\nNone."]
 
 
 def test_html_keeps_its_structure_and_drops_what_no_reader_sees():
