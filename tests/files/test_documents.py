@@ -6,6 +6,8 @@ import pytest
 from fpdf import FPDF
 from PIL import Image
 
+from fleetmem_importer import pdf as pdf_reader
+from fleetmem_importer import word as word_reader
 from tests.files.test_readers import dry_run
 from tests.support.files import Mover
 
@@ -80,6 +82,51 @@ def test_a_folder_goes_in_whole_but_for_the_files_that_it_names(mover):
 )
 def test_a_document_that_cannot_be_read_is_refused_with_the_cause(saved, kind, cause):
     assert cause in dry_run(saved, "--name", "a", "--format", kind, status=1)["detail"]
+
+
+def read_pdf(*lines):
+    """Each line is its left edge and its height in millimetres, its text, and maybe its font."""
+    made = FPDF()
+    made.add_page()
+    for left, top, text, *font in lines:
+        made.set_font(*(font or ["helvetica"]), size=11)
+        made.text(left, top, text)
+    return pdf_reader.as_markdown(io.BytesIO(made.output()))[0]
+
+
+def test_a_pdfs_table_is_read_by_rows():
+    rows = [("Plan", "Covers", "Days"), ("Basic", "Letters and", "14"), ("Pro", "", "60")]
+    cells = [(20 + 50 * x, 40 + 12 * y, it) for y, row in enumerate(rows) for x, it in enumerate(row) if it]
+    assert read_pdf(*cells, (70, 57, "small parcels"), (20, 90, "Ask us.")) == (
+        "| Plan | Covers | Days |\n| --- | --- | --- |\n| Basic | Letters and small parcels | 14 |\n"
+        "| Pro |  | 60 |\n\nAsk us."
+    )
+
+
+def test_a_pdfs_columns_of_prose_are_no_table():
+    left, right = "We refund an order within a month", "We take back what is still sealed"
+    lines = [(20, "Refunds", left), (110, "Returns", right)]
+    placed = [(x, 40 + 6 * y, it) for x, head, text in lines for y, it in enumerate([head, text, head, text])]
+    assert "|" not in read_pdf(*placed)
+
+
+def test_a_pdfs_steps_and_commands_stay_whole():
+    step = [(20, 40, "1."), (31, 40, "Print the label that we sent"), (40, 50, "by mail.")]
+    commands = [(20, 70, "cd labels", "courier"), (20, 75, "print all", "courier")]
+    assert (
+        read_pdf(*step, *commands)
+        == "1. Print the label that we sent by mail.\n\n    cd labels\n    print all"
+    )
+
+
+def test_a_word_files_title_is_above_its_headings_and_a_nested_item_does_not_restart_the_steps():
+    made, file = docx.Document(), io.BytesIO()
+    made.add_heading("Leave", 0)
+    made.add_heading("Asking", 1)
+    for text, style in (("Log in.", "List Number"), ("By VPN", "List Bullet 2"), ("Send.", "List Number")):
+        made.add_paragraph(text, style)
+    made.save(file)
+    assert word_reader.as_markdown(file)[0] == "# Leave\n\n## Asking\n\n1. Log in.\n   - By VPN\n2. Send."
 
 
 def test_scanned_pages_among_others_are_named():

@@ -5,16 +5,16 @@ import re
 import unicodedata
 from collections import Counter
 from collections.abc import Iterator
-from dataclasses import dataclass
 from io import IOBase
 from itertools import groupby
 from typing import Any, BinaryIO, cast
 
 from pdfminer.high_level import extract_pages
-from pdfminer.layout import LAParams, LTChar, LTContainer, LTTextBox
+from pdfminer.layout import LAParams, LTChar, LTContainer, LTPage, LTTextBox, LTTextLine
 from pdfminer.pdfdocument import PDFEncryptionError
 
 from fleetmem_contracts.errors import FleetmemError
+from fleetmem_importer.pdf_rows import Line, joined
 from fleetmem_importer.rows import Notice
 
 _MAX_PAGES = 2_000
@@ -25,18 +25,10 @@ _BULLET = re.compile(r"(?:[•◦▪●\uf0b7]|\(cid:\d+\)(?= ))\s*")
 _ITEM = re.compile(r"(?:\d{1,3}[.)]|-) ")
 _LIGATURE = re.compile("[\ufb00-\ufb06]")
 _MARKUP = re.compile(r"^(?=#|```|~~~|<|=+$)")
+_MONOSPACED = re.compile(r"(?i)mono(?!type)|courier|consolas|menlo|monl|cmtt")
 _PAGE_NUMBER = re.compile(r"(?i)[-– ]*(?:page )?\d{1,4}(?: ?(?:of|/) ?\d{1,4})?[-– ]*")
 
 logging.getLogger("pdfminer").setLevel(logging.CRITICAL)
-
-
-@dataclass(frozen=True)
-class _Line:
-    text: str
-    size: int
-    page: int
-    box: int
-    is_in_margin: bool
 
 
 def as_markdown(file: BinaryIO) -> tuple[str, list[Notice]]:
@@ -49,33 +41,23 @@ def as_markdown(file: BinaryIO) -> tuple[str, list[Notice]]:
         raise FleetmemError("invalid", "Its fonts do not say which letters they draw. Run OCR on it first.")
     notices = [Notice(f"Characters that its fonts do not name, and that are lost: {lost:,}.")] if lost else []
     if pictured:
-        pages = ", ".join(map(str, pictured[:20])) + ("…" if pictured[20:] else "")
-        notices.append(Notice(f"Pages that are scanned or only a picture, and were not read: {pages}."))
-    return "\n\n".join(_blocks(_without_running_heads(lines))), notices
+        named = ", ".join(map(str, pictured[:20])) + ("…" if pictured[20:] else "")
+        notices.append(Notice(f"Pages that are scanned or only a picture, and were not read: {named}."))
+    pages = groupby(_without_running_heads(lines), lambda each: each.page)
+    return "\n\n".join(_blocks([line for _, page in pages for line in joined(list(page))])), notices
 
 
-def _read(file: BinaryIO) -> tuple[list[_Line], list[int]]:
+def _read(file: BinaryIO) -> tuple[list[Line], list[int]]:
     """Its lines, and the pages that show something and have no text."""
-    lines: list[_Line] = []
+    lines: list[Line] = []
     pictured, number = [], 0
     try:
         for number, page in enumerate(
             extract_pages(cast(IOBase, file), maxpages=_MAX_PAGES + 1, laparams=LAParams(all_texts=True)), 1
         ):
             before = len(lines)
-            for box, line in ((n, it) for n, each in enumerate(_boxes(page)) for it in each):
-                sizes = Counter(round(each.size) for each in line if isinstance(each, LTChar))
-                if sizes and (text := " ".join(line.get_text().split())):
-                    in_margin = not _MARGIN < (line.y0 + line.y1) / 2 / page.height < 1 - _MARGIN
-                    lines.append(
-                        _Line(
-                            _BULLET.sub("- ", text, 1) if _BULLET.match(text) else text,
-                            sizes.most_common(1)[0][0],
-                            number,
-                            box,
-                            in_margin,
-                        )
-                    )
+            for box, held in enumerate(_boxes(page)):
+                lines += filter(None, (_line(each, page, number, box) for each in held))
             if len(lines) == before and len(page):
                 pictured.append(number)
     except PDFEncryptionError:
@@ -89,6 +71,24 @@ def _read(file: BinaryIO) -> tuple[list[_Line], list[int]]:
     return lines, pictured
 
 
+def _line(line: LTTextLine, page: LTPage, number: int, box: int) -> Line | None:
+    characters = [each for each in line if isinstance(each, LTChar)]
+    if not characters or not (text := " ".join(line.get_text().split())):
+        return None
+    middle = (line.y0 + line.y1) / 2
+    return Line(
+        text=_BULLET.sub("- ", text, 1).strip() if _BULLET.match(text) else text,
+        size=Counter(round(each.size) for each in characters).most_common(1)[0][0],
+        page=number,
+        box=box,
+        left=line.x0,
+        right=line.x1,
+        middle=middle,
+        is_in_margin=not _MARGIN < middle / page.height < 1 - _MARGIN,
+        is_code=all(_MONOSPACED.search(str(font)) for font in {each.fontname for each in characters}),
+    )
+
+
 def _boxes(container: LTContainer[Any]) -> Iterator[LTTextBox]:
     for part in container:
         if isinstance(part, LTTextBox):
@@ -97,7 +97,7 @@ def _boxes(container: LTContainer[Any]) -> Iterator[LTTextBox]:
             yield from _boxes(part)
 
 
-def _without_running_heads(lines: list[_Line]) -> list[_Line]:
+def _without_running_heads(lines: list[Line]) -> list[Line]:
     """Page numbers, and what the margins of most pages repeat."""
     repeats = Counter(text for text, _ in {(each.text, each.page) for each in lines if each.is_in_margin})
     often = max(lines[-1].page // 2, 2)
@@ -108,21 +108,40 @@ def _without_running_heads(lines: list[_Line]) -> list[_Line]:
     ]
 
 
-def _blocks(lines: list[_Line]) -> Iterator[str]:
+def _blocks(lines: list[Line]) -> list[str]:
     weights = Counter[int]()
     for line in lines:
         weights[line.size] += len(line.text)
     usual = max(weights, key=weights.__getitem__, default=0)
     levels = sorted((size for size in weights if size > usual * _HEADING_SIZE), reverse=True)
-    for (_, _, size), run in groupby(
-        lines, lambda it: (it.page, it.box, it.size if it.size in levels else 0)
-    ):
+    is_typewritten = 10 * sum(each.is_code for each in lines) > 9 * len(lines)
+
+    def block_of(line: Line) -> tuple[str, int, int, int]:
+        if line.is_table:
+            return "table", line.page, line.box, 0
+        if line.size in levels:
+            return "heading", line.page, line.box, line.size
+        return ("code", 0, 0, 0) if line.is_code and not is_typewritten else ("text", line.page, line.box, 0)
+
+    blocks: list[str] = []
+    is_open = False
+    for (kind, _, _, size), run in groupby(lines, block_of):
         texts = [_plain(each.text) for each in run]
-        if size:
-            yield f"{'#' * min(levels.index(size) + 1, 6)} {' '.join(texts)}"
+        if kind == "table":
+            blocks += texts
+        elif kind == "heading":
+            blocks.append(f"{'#' * min(levels.index(size) + 1, 6)} {' '.join(texts)}")
+        elif kind == "code":
+            blocks.append("\n".join(f"    {each}" for each in texts))
         else:
             # A paragraph's lines are joined, so that it is the same text where it wraps elsewhere.
-            yield _MARKUP.sub(r"\\", "".join(("\n" if _ITEM.match(it) else " ") + it for it in texts).strip())
+            text = _MARKUP.sub(
+                r"\\", "".join(("\n" if _ITEM.match(it) else " ") + it for it in texts).strip()
+            )
+            blocks.append(f"{blocks.pop()} {text}" if is_open and text[:1].islower() else text)
+        # A sentence goes on in another box after a page's end, or below a hanging number.
+        is_open = kind == "text" and len(texts[-1].split()) > 3 and not texts[-1].endswith(tuple(".:!?"))
+    return blocks
 
 
 def _plain(text: str) -> str:

@@ -1,5 +1,6 @@
 """A Word file's text as Markdown."""
 
+import re
 import zipfile
 from typing import BinaryIO
 
@@ -11,10 +12,15 @@ from fleetmem_text import html
 
 _MAX_XML_BYTES = 100 * 2**20
 _STYLES = """
-p[style-name='Title'] => h1:fresh
+p[style-name='Title'] => h1.title:fresh
 p[style-name='List Bullet'] => ul > li:fresh
 p[style-name='List Number'] => ol > li:fresh
+p[style-name='List Bullet 2'] => ul|ol > li > ul > li:fresh
+p[style-name='List Number 2'] => ul|ol > li > ol > li:fresh
+p[style-name='List Bullet 3'] => ul|ol > li > ul|ol > li > ul > li:fresh
+p[style-name='List Number 3'] => ul|ol > li > ul|ol > li > ol > li:fresh
 """
+_HEADING = re.compile(r"<h([1-5])>(.*?)</h\1>", re.DOTALL)
 
 
 def as_markdown(file: BinaryIO) -> tuple[str, list[Notice]]:
@@ -33,6 +39,9 @@ def as_markdown(file: BinaryIO) -> tuple[str, list[Notice]]:
         raise FleetmemError(
             "too_large", f"Unpacked, it is past the limit of {_MAX_XML_BYTES:,} bytes. Split it."
         )
+    if '<h1 class="title">' in page:
+        # Below the title, so that each passage has that too.
+        page = _HEADING.sub(lambda it: f"<h{int(it[1]) + 1}>{it[2]}</h{int(it[1]) + 1}>", page)
     if not (text := html.as_markdown(page)) and "<img" in page:
         raise FleetmemError(
             "invalid", "It is scanned or only pictures, and has no text. Run OCR on it first."
