@@ -2,7 +2,10 @@
 
 import asyncio
 import resource
+import socket
+import ssl
 from collections import defaultdict
+from contextlib import suppress
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -48,20 +51,25 @@ class Connections:
             if not self._owned[owner]:
                 del self._owned[owner]
 
-    def admit(self, connection: "Connection") -> None:
+    def admit(self, connection: "Connection") -> bool:
+        """False if there is no room, and none to close."""
         if len(self._owners) >= self.limit:
             groups = sorted(self._owned.values(), key=len, reverse=True)
-            spare = next((each for group in groups for each in group if not each.is_serving), connection)
+            spare = next((each for group in groups for each in group if not each.is_serving), None)
+            if spare is None:
+                return False
             self.forget(spare)
-            spare.transport.abort()
+            spare.abort()
         self.note(connection, None)
+        return True
 
 
 class Connection(HttpToolsProtocol):
     """Bounds a request's line and headers in size and time. Between requests, a deadline is always running."""
 
-    def __init__(self, among: Connections, **arguments: Any) -> None:
+    def __init__(self, accepted: socket.socket, among: Connections, **arguments: Any) -> None:
         super().__init__(**arguments)
+        self._socket = accepted
         self._among = among
         self._head_bytes: int | None = None
         self._deadline: asyncio.TimerHandle | None = None
@@ -75,15 +83,27 @@ class Connection(HttpToolsProtocol):
     def _is_busy(self) -> bool:
         return self.cycle is not None and not self.cycle.response_complete
 
-    def connection_made(self, transport: asyncio.Transport) -> None:  # type: ignore[override]
-        super().connection_made(transport)
+    async def open(self, tls: ssl.SSLContext | None) -> None:
+        """It counts, and its first deadline runs, from before the TLS handshake."""
+        if not self._among.admit(self):
+            self._socket.close()
+            return
         self._close_in(self._among.head_seconds)
-        self._among.admit(self)
+        with suppress(OSError):
+            await self.loop.connect_accepted_socket(lambda: self, self._socket, ssl=tls)
+        if not self.transport:
+            self._release()
+
+    def abort(self) -> None:
+        if self.transport:
+            self.transport.abort()
+        else:
+            # There is no transport until the handshake ends, which this makes it do.
+            with suppress(OSError):
+                self._socket.shutdown(socket.SHUT_RDWR)
 
     def connection_lost(self, exc: Exception | None) -> None:
-        self._among.forget(self)
-        if self._deadline:
-            self._deadline.cancel()
+        self._release()
         super().connection_lost(exc)
 
     def shutdown(self) -> None:
@@ -114,6 +134,11 @@ class Connection(HttpToolsProtocol):
             if self._head_bytes > _MAX_HEAD_BYTES:
                 self.send_400_response("The request's headers are past the limit of 64 KB.")
 
+    def _release(self) -> None:
+        self._among.forget(self)
+        if self._deadline:
+            self._deadline.cancel()
+
     def _close_in(self, seconds: float) -> None:
         if self._deadline:
             self._deadline.cancel()
@@ -122,6 +147,6 @@ class Connection(HttpToolsProtocol):
     def _expire(self) -> None:
         # A plain close would wait for a peer that does not read its answer.
         if not self._is_busy or self.flow.write_paused:
-            self.transport.abort()
+            self.abort()
         else:
             self._close_in(IDLE_SECONDS)

@@ -44,7 +44,9 @@ class GatewaySettings(ListenSettings):
         "Long polls, bulk operations and audits do not count, and are not refused for it.",
     )
     max_header_seconds: float = Field(
-        10, gt=0, description="The time that a request's line and headers may take to arrive."
+        10,
+        gt=0,
+        description="The time that a request's line and headers may take to arrive, with any TLS handshake.",
     )
     max_body_seconds: float = Field(
         30, gt=0, description="The time that a request's body may take to arrive."
