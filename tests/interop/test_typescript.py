@@ -11,9 +11,9 @@ from pathlib import Path
 import pytest
 
 from tests.support.commands import as_agent
-from tests.support.fake_embeddings import FakeEmbeddings
 from tests.support.programs import installed
-from tests.support.tls import AUTHORITY, TlsInstallation, certificate_files
+from tests.support.team import team_server
+from tests.support.tls import AUTHORITY
 
 ROOT = Path(__file__).parents[2]
 SOURCE = ROOT / "libs/typescript"
@@ -81,16 +81,14 @@ def test_the_manuals_examples_run(project, agent):
     assert printed == MANUAL_PRINTS
 
 
-def test_over_tls_it_needs_the_servers_authority_and_says_so(project, tmp_path):
-    def write(name, content):
-        (tmp_path / name).write_bytes(content)
-        return tmp_path / name
+def test_a_second_user_connects_over_tls_once_node_has_the_servers_authority(project):
+    with team_server() as team:
+        mate, invited = team.mate, json.loads(team.own("add-teammate", "reviewer-1", "--json"))
+        theirs = shutil.copytree(project, mate.home / "project", symlinks=True)
+        node = (*mate.become, installed("nodejs=22") / "bin/node")
+        assert mate.run(*node, "--print", "process.geteuid()").stdout.strip() == str(mate.uid) != "0"
 
-    with (
-        FakeEmbeddings() as embeddings,
-        TlsInstallation(tmp_path / "data", *certificate_files(write), embeddings.environment) as server,
-    ):
-        env = as_agent(server.agent()) | {"FLEETMEM_URL": server.public_url}
-        assert "set NODE_EXTRA_CA_CERTS" in run(project, "node", "manual.js", env=env, status=1).stderr
-        trusting = env | {"NODE_EXTRA_CA_CERTS": str(write("ca.pem", AUTHORITY.cert_pem.bytes()))}
-        assert run(project, "node", "manual.js", env=trusting).stdout == MANUAL_PRINTS
+        env = {"FLEETMEM_URL": invited["url"], "FLEETMEM_KEY": invited["key"]}
+        assert "set NODE_EXTRA_CA_CERTS" in mate.run(*node, theirs / "manual.js", env=env, status=1).stderr
+        env["NODE_EXTRA_CA_CERTS"] = mate.give("ca.pem", AUTHORITY.cert_pem.bytes()).name
+        assert mate.run(*node, theirs / "manual.js", env=env).stdout == MANUAL_PRINTS

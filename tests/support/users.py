@@ -18,7 +18,13 @@ ROOT = Path(__file__).parents[2]
 class User:
     uid: int
     home: Path
-    python: tuple[str, ...]
+    become: tuple[str, ...]
+    """Goes before a command, to run it as this user."""
+    interpreter: str
+
+    @property
+    def python(self):
+        return (*self.become, self.interpreter)
 
     @property
     def fleetmem(self):
@@ -61,7 +67,7 @@ def users(*uids):
         for uid in uids:
             (home := folder / str(uid)).mkdir(0o700)
             become = ("setpriv", f"--reuid={uid}", f"--regid={uid}", "--clear-groups") if is_root else ()
-            made.append(User(uid if is_root else os.geteuid(), home, (*become, str(python))))
+            made.append(User(uid if is_root else os.geteuid(), home, become, str(python)))
             os.chown(home, made[-1].uid, -1)
         yield made
 

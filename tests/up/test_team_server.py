@@ -8,7 +8,6 @@ import socket
 import ssl
 import subprocess
 from datetime import UTC, datetime, timedelta
-from types import SimpleNamespace
 
 import httpx
 import psutil
@@ -17,11 +16,9 @@ import trustme
 
 from fleetmem_backup.series import Series
 from fleetmem_supervisor.folder import DataFolder, read_key
-from fleetmem_supervisor.nats_server import NatsServer
-from tests.support.fake_embeddings import FakeEmbeddings
-from tests.support.installation import free_port, wait_until
-from tests.support.tls import AUTHORITY, TlsInstallation, certificate_files
-from tests.support.users import users
+from tests.support.installation import wait_until
+from tests.support.team import team_server
+from tests.support.tls import AUTHORITY, certificate_files
 
 TEXT = "The canary label is plum-4471-q."
 TEAMMATE = """
@@ -38,31 +35,8 @@ def trusting(authority):
 
 @pytest.fixture(scope="module")
 def team():
-    with users(65_534, 65_533) as (owner, mate), FakeEmbeddings() as embeddings:
-        nats = owner.give(
-            "nats-server", (NatsServer.find(None) or NatsServer.fetch()).path.read_bytes(), 0o700
-        )
-        env = (
-            owner.environment
-            | embeddings.environment
-            | {"FLEETMEM_NATS_SERVER": nats, "FLEETMEM_METRICS_PORT": free_port()}
-        )
-        server = TlsInstallation(owner.home / "data", *certificate_files(owner.give), env, owner.fleetmem)
-
-        def own(*words, **options):
-            return owner.run(*owner.fleetmem, *words, **options).stdout
-
-        recipient = json.loads(own("backup", "keygen", "backup.key", "--json"))["recipient"]
-        server.options += (
-            "--backup-dir",
-            owner.home / "backups",
-            "--backup-keep",
-            2,
-            "--backup-recipient",
-            recipient,
-        )
-        with server:
-            yield SimpleNamespace(server=server, owner=owner, mate=mate, own=own, url=server.public_url)
+    with team_server() as running:
+        yield running
 
 
 def test_nothing_runs_as_root_or_listens_beyond_loopback_and_no_key_is_logged(team):
@@ -94,7 +68,7 @@ def test_a_second_user_connects_over_tls_with_what_one_command_printed(team):
     entry = json.loads((mate.home / ".cursor/mcp.json").read_text())["mcpServers"]["fleetmem"]
     call = {"name": "recall", "arguments": {"query": "Postgres"}}
     request = json.dumps({"jsonrpc": "2.0", "id": 1, "method": "tools/call", "params": call})
-    bridge = mate.run(*mate.python[:-1], entry["command"], *entry["args"], env=entry["env"], input=request)
+    bridge = mate.run(*mate.become, entry["command"], *entry["args"], env=entry["env"], input=request)
     assert "Staging moved to Postgres 17." in bridge.stdout
 
 
