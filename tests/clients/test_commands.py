@@ -28,6 +28,17 @@ def test_arguments_arrive_by_position_by_option_and_on_standard_input(agent):
     assert (old["tags"], old["metadata"], old["superseded_by"]) == (["a,b", "c"], {"n": 1}, revised["id"])
 
 
+def test_a_write_prints_its_own_id_first_and_near_only_if_there_is_one(agent):
+    first, second = (
+        fleetmem(as_agent(agent), "remember", f"The staging database is Postgres {version}.").stdout
+        for version in (14, 17)
+    )
+    assert first.startswith("id: m_")
+    assert "near" not in first
+    assert second.startswith("id: m_")
+    assert f"near:\n- {first.splitlines()[0]}" in second
+
+
 def test_stored_text_cannot_control_the_terminal_or_forge_a_line(agent):
     nasty = "canary \x1b[2J\x9b31m\x07\u202e\rx\n- forged"
     stored = agent.remember(content=nasty, tags=[nasty], about=nasty, metadata={nasty: nasty})
