@@ -4,13 +4,20 @@ import subprocess
 import sys
 from pathlib import Path
 
+import pytest
+
 from tests.support.agents import http
 from tests.support.installation import Installation, wait_until
 
 ROOT = Path(__file__).parents[2]
+VERSIONS = {
+    "locked": ("--constraint", ROOT / "requirements.lock"),
+    "lowest": ("--resolution", "lowest-direct", "--only-binary", ":all:", "-r", ROOT / "pyproject.toml"),
+}
 
 
-def test_the_wheel_starts_remembers_and_recalls(tmp_path):
+@pytest.mark.parametrize("versions", VERSIONS)
+def test_the_wheel_starts_remembers_and_recalls(tmp_path, versions):
     installation = Installation(tmp_path / "data")
     env = installation.environment()
 
@@ -23,7 +30,7 @@ def test_the_wheel_starts_remembers_and_recalls(tmp_path):
     run(*uv, "build", "--wheel", "--out-dir", "dist", ROOT)
     run(*uv, "venv", "--python", sys.executable, "venv")
     (wheel,) = tmp_path.glob("dist/*.whl")
-    run(*uv, "pip", "install", "--python", "venv", "--constraint", ROOT / "requirements.lock", wheel)
+    run(*uv, "pip", "install", "--python", "venv", *VERSIONS[versions], wheel)
     assert "recall" in run(fleetmem, "--help")
     installation.process = subprocess.Popen(
         [fleetmem, "up", "--port", str(installation.port)], cwd=tmp_path, env=env
@@ -33,6 +40,9 @@ def test_the_wheel_starts_remembers_and_recalls(tmp_path):
         run(fleetmem, "remember", "Deploys are frozen on Fridays.")
         assert "frozen on Fridays" in run(fleetmem, "recall", "can I deploy on a Friday?")
         run(fleetmem, "doctor")
+        (tmp_path / "notes.jsonl").write_text('{"content": "Tea \\ud83c\\udf75 is in the kitchen."}\n')
+        run(fleetmem, "import", "notes.jsonl")
+        assert "Tea 🍵 is" in run(fleetmem, "recall", "where is the tea?")
         for path in ("sign-in", "static/console.css"):
             http().get(f"{installation.url}/console/{path}").raise_for_status()
     finally:
