@@ -52,10 +52,12 @@ def test_teammates_are_given_a_name_that_the_certificate_has(tmp_path, host, nam
 def test_a_certificate_that_cannot_be_served_is_named(tmp_path):
     both = certificate(tmp_path, "localhost")
     AUTHORITY.private_key_pem.write_to_path(other := tmp_path / "other.pem")
+    AUTHORITY.cert_pem.write_to_path(alone := tmp_path / "alone.pem")
     for cert, key, cause in (
         (tmp_path / "absent.pem", None, "absent.pem cannot be read"),
         (other, None, "holds no certificate"),
         (both, other, "must hold the key of"),
+        (alone, None, "alone.pem needs its key .--tls-key"),
         (None, other, "needs its certificate"),
     ):
         with pytest.raises(FleetmemError, match=cause):

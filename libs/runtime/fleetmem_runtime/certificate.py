@@ -58,9 +58,14 @@ class Certificate:
             for context in (ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER), self.context):
                 context.load_cert_chain(self.file, self.key_file, password="")
         except OSError as error:
+            wanted = (
+                f"{self.file} needs its key (--tls-key, or FLEETMEM_TLS_KEY_FILE)"
+                if self.key_file == self.file
+                else f"{self.key_file} must hold the key of {self.file}"
+            )
             raise FleetmemError(
                 "invalid",
-                f"{self.key_file} must hold the key of {self.file}, in PEM format and with no password "
+                f"{wanted}, in PEM format and with no password "
                 f"({getattr(error, 'reason', None) or 'it cannot be loaded'}).",
             ) from None
         self._contents = contents
