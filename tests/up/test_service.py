@@ -95,6 +95,7 @@ def test_without_a_running_systemd_the_cause_is_given_and_the_unit_can_be_remove
         (["--backup-keep", "3"], "--backup-dir"),
         (["--backup-dir", "old", "--backup-keep", "0"], "FLEETMEM_BACKUP_KEEP"),
         (["--backup-dir", "old", "--backup-recipient", "age1"], "public key"),
+        (["--backup-dir", "systemctl/below-a-file"], "cannot be used"),
     ],
 )
 def test_what_up_would_refuse_is_not_installed(env, tmp_path, options, cause):

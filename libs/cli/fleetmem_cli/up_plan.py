@@ -6,7 +6,7 @@ from datetime import UTC, datetime, timedelta
 from typing import Any
 
 from fleetmem_backup.encryption import public_keys
-from fleetmem_backup.series import Series
+from fleetmem_backup.series import Series, prepare
 from fleetmem_backup.settings import BackupSettings
 from fleetmem_cli import FLEETMEM
 from fleetmem_cli.settings import CommandSettings
@@ -42,6 +42,11 @@ class UpPlan:
     @property
     def folder(self) -> DataFolder:
         return DataFolder.at(self.settings.data)
+
+    def prepare_backups(self) -> None:
+        """Makes their folder, or says why it cannot be used."""
+        if self.backups.backup_dir:
+            prepare(self.backups.backup_dir)
 
     def jobs(self) -> list[Job]:
         into, every = self.backups.backup_dir, timedelta(hours=self.backups.backup_every_hours)

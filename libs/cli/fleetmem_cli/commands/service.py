@@ -25,8 +25,9 @@ def command() -> None:
 def print_(manager: str | None, **options: Any) -> None:
     """Print the unit or the agent that runs `fleetmem up` with these options and your FLEETMEM_* settings."""
     from fleetmem_cli.service.definition import Definition
+    from fleetmem_cli.up_plan import UpPlan
 
-    click.echo(_named(manager).text(Definition.of(options)), nl=False)
+    click.echo(_named(manager).text(Definition.of(UpPlan.of(options), options)), nl=False)
 
 
 @command.command(params=[*UP_OPTIONS])
@@ -34,9 +35,11 @@ def print_(manager: str | None, **options: Any) -> None:
 def install(manager: str | None, **options: Any) -> None:
     """Write what `print` shows, for this user, and start it. Run it again to change the options."""
     from fleetmem_cli.service.definition import Definition
+    from fleetmem_cli.up_plan import UpPlan
 
-    chosen = _named(manager)
-    chosen.write(Definition.of(options))
+    plan, chosen = UpPlan.of(options), _named(manager)
+    plan.prepare_backups()
+    chosen.write(Definition.of(plan, options))
     chosen.start()
     click.echo(f"Installed {chosen.file}. It is starting, and `fleetmem doctor` says when it is ready.")
     click.echo(chosen.advice)

@@ -19,7 +19,6 @@ def command(**options: Any) -> None:
 
 
 def _run(options: dict[str, Any]) -> None:
-    from fleetmem_backup import series
     from fleetmem_cli.banner import banner
     from fleetmem_cli.up_plan import UpPlan
     from fleetmem_supervisor.app import up
@@ -27,8 +26,7 @@ def _run(options: dict[str, Any]) -> None:
 
     # The first release ignored FLEETMEM_HOST, so where it cannot be served, `up` still starts.
     plan = UpPlan.of(options, or_loopback=not options["host"])
-    if plan.backups.backup_dir:
-        series.prepare(plan.backups.backup_dir)
+    plan.prepare_backups()
 
     def show_banner(instance: Instance) -> None:
         with suppress(BrokenPipeError):

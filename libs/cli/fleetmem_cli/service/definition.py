@@ -25,9 +25,9 @@ class Definition:
     environment: dict[str, str]
 
     @classmethod
-    def of(cls, options: Mapping[str, Any]) -> "Definition":
-        """What `fleetmem up` would do here and now, with these options. Refuses what that would refuse."""
-        given = {**options, "data": UpPlan.of(options).folder.path}
+    def of(cls, plan: UpPlan, options: Mapping[str, Any]) -> "Definition":
+        """What `fleetmem up` would do here and now, with the options that `plan` was made from."""
+        given = {**options, "data": plan.folder.path}
         words = [word for option in UP_OPTIONS for word in _words(option, given[str(option.name)])]
         return cls([*FLEETMEM, "up", *words], dict(_variables()))
 
