@@ -154,3 +154,12 @@ def test_a_policy_that_is_applied_later_redacts_a_passage_in_its_place(fleet):
     assert "ann@" not in document["content"]
     admin.put_document(name="staff", content="# Hours\n\nNine.")
     assert len(admin.list_memories()["memories"]) == 1
+
+
+def test_a_branch_finds_a_kept_passage_by_the_tags_and_metadata_of_its_fork(agent):
+    put(agent, 30, tags=["old"], metadata={"edition": 1})
+    agent.fork_space(name="stale")
+    put(agent, 14, tags=["new"], metadata={"edition": 2})
+    found = [len(agent.list_memories(space="stale", where={"edition": n})["memories"]) for n in (1, 2)]
+    assert found == [2, 0]
+    assert agent.get_document(name="handbook", space="stale")["tags"] == ["old"]

@@ -165,7 +165,12 @@ class Gate(Judging):
         """As recorded by the time asked for, and by the fork through which it is inherited."""
         time = min(filter(None, (given.known_at, self.inheritance.forked_at(judged.memory))), default=None)
         if judged.memory.passage and (then := min(filter(None, (time, given.as_of)), default=None)):
-            return replace(judged.loaded, memory=await self.documents.placed(judged.memory, self.now, then))
+            passage = judged.memory
+            known = await self.memories.known_at(judged.loaded, time) if time and passage.update else None
+            if known and known.memory and known.memory.body:
+                # A later put has changed its tags or metadata.
+                passage = passage.replace(body=known.memory.body)
+            return replace(judged.loaded, memory=await self.documents.placed(passage, self.now, then))
         if time is None:
             return judged.loaded
         loaded = await self.memories.known_at(judged.loaded, time)
