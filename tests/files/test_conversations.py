@@ -1,6 +1,6 @@
 import json
 
-from tests.files.test_readers import memories, outline
+from tests.files.test_readers import dry_run, memories, outline
 from tests.files.test_transcripts import TRANSCRIPT, entry
 from tests.support.files import json_lines
 
@@ -89,3 +89,9 @@ def test_observations_as_objects_and_replies_under_data_are_read():
     for data in (rows, {"results": rows}):
         assert outline(json.dumps({"status": "success", "data": data})) == ["Tea"]
     assert outline(json_lines({"text": "Tea", "data": [1]})) == ["Tea"]
+
+
+def test_a_turn_that_is_too_long_is_named_by_its_time():
+    turn = {"uuid": "a", "sender": "human", "text": "x" * 100_001, "created_at": "2025-03-01T10:00:00Z"}
+    [problem] = dry_run(json.dumps([{"uuid": "c", "chat_messages": [turn]}]), status=1)["problems"]
+    assert problem["detail"].startswith("The turn of 2025-03-01T10:00:00")

@@ -89,7 +89,13 @@ def _check(plan: Plan, report: Report) -> None:
                 ImportedMemory.parse(row.item, limits)
                 report.counts["valid"] += 1
             except FleetmemError as error:
-                report.fault(row.place, error.detail)
+                report.fault(row.place, _refusal(row, error.detail))
+
+
+def _refusal(row: Planned, detail: str) -> str:
+    """A chat product's export is one line, so that alone does not say which turn is meant."""
+    time = row.item.get("occurred_at") if row.item.get("kind") == "message" else None
+    return f"The turn of {time}: {detail}" if time else detail
 
 
 class _Batch:
@@ -179,7 +185,7 @@ class _Sender:
     def _stored(self, row: Planned, result: Json) -> None:
         self._plan.settle(row, result.get("id"))
         if "error" in result:
-            self._report.fault(row.place, result["error"]["detail"])
+            self._report.fault(row.place, _refusal(row, result["error"]["detail"]))
         else:
             self._report.counts[result["status"]] += 1
             self._report.counts["superseded"] += result.get("replaced", 0)
