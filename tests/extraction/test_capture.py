@@ -77,3 +77,16 @@ def test_new_turns_are_stored_once_redacted_and_none_is_lost_to_an_outage_or_a_b
 def test_connecting_again_without_the_flag_ends_the_capture(env, tmp_path):
     connect(env, tmp_path, "--capture")
     assert "hook capture" not in json.dumps(connect(env, tmp_path, "--hooks"))
+
+
+def test_a_turn_that_is_both_captured_and_imported_is_stored_once(agent, env, tmp_path):
+    transcript = tmp_path / "s-1.jsonl"
+    event = json.dumps({"session_id": "s-1", "transcript_path": str(transcript)})
+    lines = [line("user", f"Push with {SECRET}", 0), line("assistant", "Done.", 1)]
+    transcript.write_text(lines[0])
+    fleetmem(env, "import", transcript)
+    transcript.write_text("".join(lines))
+    fleetmem(env, "hook", "capture", input=event)
+    again = json.loads(fleetmem(env, "import", transcript, "--json").stdout)
+    assert (again["stored"], again["duplicate"]) == (0, 2)
+    assert len(agent.list_memories(kinds=["message"])["memories"]) == 2

@@ -46,6 +46,10 @@ class ImportedMemory(Remember):
     returning: bool = Field(
         False, description="Its text was superseded or expired, and is true again. Once for each key."
     )
+    as_conversation: bool = Field(
+        False,
+        description="With session, speaker and occurred_at: it is the turn that remember_conversation would store.",
+    )
     # Only looked up, and so screened apart: a finding in it is not counted twice.
     formerly: Annotated[list[FormerWording], Limited("max_batch_items"), Unquoted, Screening.OPAQUE] = Field(
         default=[],

@@ -58,7 +58,10 @@ def transcript(fields: Fields) -> Iterator[Row]:
     """One line of Claude Code's."""
     if turn := claude_code.turn_of(fields.rest()):
         time = fields.time("timestamp")
-        yield _turn("claude-code", turn.id, turn.content, turn.role, turn.session, None, time)
+        row = _turn("claude-code", turn.id, turn.content, turn.role, turn.session, None, time)
+        # The capture hook may send the same turn, before or after.
+        row.memory["as_conversation"] = True
+        yield row
 
 
 def _role(given: str) -> str | None:

@@ -1191,6 +1191,8 @@ export type ImportMemoriesArguments = {
     recurred_at?: ReadonlyArray<Date | string> | null | undefined;
     /** Its text was superseded or expired, and is true again. Once for each key. */
     returning?: boolean | null | undefined;
+    /** With session, speaker and occurred_at: it is the turn that remember_conversation would store. */
+    as_conversation?: boolean | null | undefined;
     /** How an earlier import worded it. This supersedes that, or stays out if that is gone. */
     formerly?: ReadonlyArray<{
       content: string;

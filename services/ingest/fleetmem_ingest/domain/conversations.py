@@ -2,8 +2,12 @@
 
 from collections import Counter
 from collections.abc import Iterator, Sequence
+from datetime import datetime
 from typing import Any
 
+from fleetmem_contracts import labels
+from fleetmem_contracts.bindings import bound_to
+from fleetmem_contracts.callers import Caller
 from fleetmem_contracts.events.extractions import Conversation
 from fleetmem_contracts.events.memories import Memory
 from fleetmem_contracts.hashing import Hasher
@@ -12,6 +16,20 @@ from fleetmem_contracts.operations.conversations import RememberConversation
 from fleetmem_ingest.domain.changes import Change
 
 _CONTEXT_TURNS = 2
+
+
+def identity(hasher: Hasher, caller: Caller, space: str, session: str) -> str:
+    session = labels.identity(hasher, caller.tenant, session)
+    return hasher("conversation", caller.principal, space, session, *filter(None, [bound_to(hasher, caller)]))
+
+
+def first_key(hasher: Hasher, conversation: str, role: str, time: datetime, content: str) -> str:
+    """The key that `turns` gives a turn which has no name, and has not been said before."""
+    return f"{_saying(hasher, conversation, role, '', time, content)}-1"
+
+
+def _saying(hasher: Hasher, conversation: str, role: str, name: str, at: datetime | None, text: str) -> str:
+    return hasher("turn", conversation, role, name, str(at.timestamp()) if at else "", normalised(text))
 
 
 def turns(hasher: Hasher, conversation: str, given: RememberConversation) -> Iterator[dict[str, Any]]:
@@ -23,8 +41,7 @@ def turns(hasher: Hasher, conversation: str, given: RememberConversation) -> Ite
     for turn in given.messages:
         if not turn.content.strip():
             continue
-        time = str(turn.occurred_at.timestamp()) if turn.occurred_at else ""
-        saying = hasher("turn", conversation, turn.role, turn.name or "", time, normalised(turn.content))
+        saying = _saying(hasher, conversation, turn.role, turn.name or "", turn.occurred_at, turn.content)
         said[saying] += 1
         yield {
             **given.model_dump(include={"space", "session", "about", "tags", "expires_at"}),

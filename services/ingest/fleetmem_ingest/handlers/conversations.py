@@ -3,7 +3,6 @@
 from functools import partial
 from typing import Any
 
-from fleetmem_contracts import labels
 from fleetmem_contracts.bindings import bound_to
 from fleetmem_contracts.errors import FleetmemError
 from fleetmem_contracts.events.extractions import Conversation, Extraction
@@ -42,9 +41,8 @@ async def remember_conversation(
         return Plan(None, writer.key.claiming(await earlier_claim(request.log, writer.key), 0, writes=True))
 
     await writer.executor.run(claiming)
-    session = labels.identity(hasher, caller.tenant, given.session)
     binding = bound_to(hasher, caller)
-    conversation = hasher("conversation", caller.principal, space.id, session, *filter(None, [binding]))
+    conversation = conversations.identity(hasher, caller, space.id, given.session)
     items = list(conversations.turns(hasher, conversation, given))
     results = await each_memory(runtime, request, Remember, items, Writer.remember, _turn_writer)
     kept = [result for result in results if isinstance(result, Remembered)]

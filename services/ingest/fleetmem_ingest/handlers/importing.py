@@ -1,5 +1,6 @@
 """Importing. What a space already knows of a text wins over what a file says of it."""
 
+from contextlib import suppress
 from dataclasses import replace
 from functools import partial
 from typing import Any, Literal
@@ -26,7 +27,7 @@ from fleetmem_contracts.operations.importing import (
 from fleetmem_contracts.operations.links import LinkMemories
 from fleetmem_ingest.batches import each_memory, or_refused
 from fleetmem_ingest.corrector import Corrector
-from fleetmem_ingest.domain import drafts, links, memories
+from fleetmem_ingest.domain import conversations, drafts, links, memories
 from fleetmem_ingest.domain.idempotency import RequestKey
 from fleetmem_ingest.domain.plans import amend_memory
 from fleetmem_ingest.writer import Writer
@@ -53,7 +54,7 @@ async def import_memories(runtime: Runtime, request: Request[ImportMemories]) ->
     space = await writer.reach.space(given.space, writing=True)
     unparsed: list[object] = list(given.items)
     items = [
-        item | {"space": item.get("space") or space.name} if isinstance(item, dict) else item
+        _keyed(request, item | {"space": item.get("space") or space.name}) if isinstance(item, dict) else item
         for item in unparsed
     ]
     return ImportedMemories(
@@ -65,8 +66,28 @@ async def import_memories(runtime: Runtime, request: Request[ImportMemories]) ->
     )
 
 
+def _keyed(request: Request[ImportMemories], item: dict[str, Any]) -> dict[str, Any]:
+    """A conversation's turn is known by its text before screening, so its key is made here."""
+    if not item.get("as_conversation"):
+        return item
+    # A faulty item is refused later, by itself.
+    with suppress(FleetmemError):
+        given, hasher = ImportedMemory.parse(item, request.limits), request.log.hasher
+        if given.kind == "message" and given.session and given.speaker and given.occurred_at:
+            space = request.reach.named(given.space)
+            conversation = conversations.identity(hasher, request.caller, space.id, given.session)
+            key = conversations.first_key(
+                hasher, conversation, given.speaker, given.occurred_at, given.content
+            )
+            return item | {"idempotency_key": key}
+    return item | {"as_conversation": False}
+
+
 def _writer(runtime: Runtime, request: Request[ImportedMemory]) -> Writer:
     given = request.arguments
+    if given.as_conversation:
+        turn = RequestKey.of(runtime.hasher, request.caller, _Key(idempotency_key=given.idempotency_key))
+        return Writer(runtime, request, RequestKey(turn.subject))
     # Any other memory is known by its text, and needs no claim.
     keyed = given.idempotency_key and (given.kind == "message" or given.returning)
     space = request.reach.named(given.space)
