@@ -1,6 +1,7 @@
 """Accepting a loss brings back nothing that a lost call had taken away."""
 
 import json
+from types import SimpleNamespace
 
 import pytest
 
@@ -86,3 +87,18 @@ async def test_a_lost_update_and_a_lost_policy_are_left_to_do():
     to_do, _ = await lose(world, "memory updated", "policy set")
     assert f"{memory}. An update was lost." in to_do
     assert "A change to the policy was lost." in to_do
+
+
+async def test_a_dry_run_names_a_document_whose_last_record_cannot_be_read():
+    world = World()
+    await Process(world.store()).call(ADA, "put_document", name="handbook", content="We open at nine.")
+    [subject] = await world.log.subjects(subjects.aggregate("document", TENANT, ">"))
+
+    async def unreadable(_):
+        return None
+
+    log = SimpleNamespace(last=unreadable, scan=world.log.scan)
+    lost = LostEvent(seq=await world.log.head() + 1, subject=subject, verb="put")
+    withdrawals = Withdrawals(log, dry_run=True)
+    await withdrawals.repeat(Damage(count=1, sequences=[lost.seq], events=[lost]))
+    assert withdrawals.outcome.done == [f"retired every passage of {subject}"]

@@ -266,6 +266,10 @@ class Withdrawals:
 
     async def _last(self, kind: type[StateT], subject: str) -> Stored[StateT] | None:
         record = await self._log.last(subject)
+        if record is None:
+            # In a dry run the last record may still be there, unreadable, and NATS then gives none.
+            async for each in self._log.scan(subject):
+                record = each
         return decodable(kind, record) if record else None
 
     async def _append(self, subject: str, verb: str, state: State, told: str | None = None) -> None:
