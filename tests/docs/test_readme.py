@@ -34,3 +34,4 @@ def test_an_agent_sees_what_the_sample_shows(fleet):
             sample = json.loads(shown)
             ids = {sample["id"]: answer["id"], sample["near"][0]["id"]: answer["near"][0]["id"]}
         assert parsed(json.dumps(answer)) == whole(shown)
+        assert list(answer) == list(json.loads(shown))

@@ -11,7 +11,7 @@ from fleetmem_contracts.fields import Content, Limited, Name, Reason, Screening,
 from fleetmem_contracts.operations.base import Arguments, Operation, Result
 from fleetmem_contracts.operations.excerpts import Excerpt
 from fleetmem_contracts.operations.reading import Degradation, Served
-from fleetmem_contracts.operations.writing import IdempotencyKey, InBranch, Looked
+from fleetmem_contracts.operations.writing import IdempotencyKey, Identified, InBranch, Looked
 from fleetmem_contracts.shapes import ALWAYS
 
 
@@ -30,7 +30,7 @@ class Correct(Arguments):
         return self
 
 
-class Corrected(Looked):
+class Corrected(Looked, Identified):
     id: str = Field(description="Of the successor.")
     status: Literal["corrected", "proposed"] = Field(
         description="proposed: both stay active until the first author or a reviewer decides."

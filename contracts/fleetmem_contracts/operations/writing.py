@@ -74,8 +74,12 @@ class Looked(Result):
     governance: Governance | None = Field(None, description="What hooks made of `near`.")
 
 
-class Remembered(Looked):
+class Identified(Result):
+    # As a result's last base, it puts the result's own id before those in `near`.
     id: str
+
+
+class Remembered(Looked, Identified):
     space: str = Field("", description="Where it went.")
     status: Literal["stored", "duplicate"]
     trust: TrustShown

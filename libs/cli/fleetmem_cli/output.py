@@ -31,8 +31,7 @@ def show(result: Mapping[str, Any], as_json: bool) -> None:
 
 
 def _lines(result: Mapping[str, Any]) -> Iterator[str]:
-    id_first = sorted(result.items(), key=lambda field: field[0] != "id")
-    for position, (name, value) in enumerate(id_first):
+    for position, (name, value) in enumerate(result.items()):
         label = _word(name)
         if name == "content" and isinstance(value, str):
             yield f"{label}:"

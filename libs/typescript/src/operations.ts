@@ -292,6 +292,8 @@ export type CorrectArguments = {
 };
 
 export type CorrectResult = {
+  /** Of the successor. */
+  id: string;
   /** Up to three active memories that this one may replace or repeat. Null when the look failed. */
   near: Array<{
     id: string;
@@ -315,8 +317,6 @@ export type CorrectResult = {
     }>;
     failures: Array<string>;
   } | null;
-  /** Of the successor. */
-  id: string;
   /** proposed: both stay active until the first author or a reviewer decides. */
   status: "corrected" | "proposed";
   /** What was removed: a count for each kind. */
@@ -1113,6 +1113,7 @@ export type HandoffArguments = {
 };
 
 export type HandoffResult = {
+  id: string;
   /** Up to three active memories that this one may replace or repeat. Null when the look failed. */
   near: Array<{
     id: string;
@@ -1136,7 +1137,6 @@ export type HandoffResult = {
     }>;
     failures: Array<string>;
   } | null;
-  id: string;
   /** Where it went. */
   space: string;
   status: "stored" | "duplicate";
@@ -2289,6 +2289,7 @@ export type PromoteArguments = {
 };
 
 export type PromoteResult = {
+  id: string;
   /** Up to three active memories that this one may replace or repeat. Null when the look failed. */
   near: Array<{
     id: string;
@@ -2312,7 +2313,6 @@ export type PromoteResult = {
     }>;
     failures: Array<string>;
   } | null;
-  id: string;
   /** Where it went. */
   space: string;
   status: "stored" | "duplicate";
@@ -2669,6 +2669,7 @@ export type RecordDecisionArguments = {
 };
 
 export type RecordDecisionResult = {
+  id: string;
   /** Up to three active memories that this one may replace or repeat. Null when the look failed. */
   near: Array<{
     id: string;
@@ -2692,7 +2693,6 @@ export type RecordDecisionResult = {
     }>;
     failures: Array<string>;
   } | null;
-  id: string;
   /** Where it went. */
   space: string;
   status: "stored" | "duplicate";
@@ -2843,6 +2843,7 @@ export type RememberArguments = {
 };
 
 export type RememberResult = {
+  id: string;
   /** Up to three active memories that this one may replace or repeat. Null when the look failed. */
   near: Array<{
     id: string;
@@ -2866,7 +2867,6 @@ export type RememberResult = {
     }>;
     failures: Array<string>;
   } | null;
-  id: string;
   /** Where it went. */
   space: string;
   status: "stored" | "duplicate";
@@ -2910,6 +2910,7 @@ export type RememberConversationArguments = {
 export type RememberConversationResult = {
   /** One for each message that has text. */
   turns: Array<{
+    id?: string;
     /** Up to three active memories that this one may replace or repeat. Null when the look failed. */
     near?: Array<{
       id: string;
@@ -2933,7 +2934,6 @@ export type RememberConversationResult = {
       }>;
       failures: Array<string>;
     } | null;
-    id?: string;
     /** Where it went. */
     space?: string;
     status?: "stored" | "duplicate";
@@ -3011,6 +3011,7 @@ export type RememberManyArguments = {
 
 export type RememberManyResult = {
   results: Array<{
+    id?: string;
     /** Up to three active memories that this one may replace or repeat. Null when the look failed. */
     near?: Array<{
       id: string;
@@ -3034,7 +3035,6 @@ export type RememberManyResult = {
       }>;
       failures: Array<string>;
     } | null;
-    id?: string;
     /** Where it went. */
     space?: string;
     status?: "stored" | "duplicate";
@@ -3329,6 +3329,7 @@ export type ReviseArguments = {
 };
 
 export type ReviseResult = {
+  id: string;
   /** Up to three active memories that this one may replace or repeat. Null when the look failed. */
   near: Array<{
     id: string;
@@ -3352,7 +3353,6 @@ export type ReviseResult = {
     }>;
     failures: Array<string>;
   } | null;
-  id: string;
   /** Where it went. */
   space: string;
   status: "stored" | "duplicate";
