@@ -17,7 +17,7 @@ from fleetmem_index.ports import Entry
 from fleetmem_text import analysis
 from fleetmem_text.names import forms
 
-VERSION = 2
+VERSION = 3
 """Raised whenever an entry would differ. An index of an earlier version is then rebuilt, and serves meanwhile:
 so reading must put up with entries that lack what was added. The new vector index takes its vectors from
 the old one. What only the keyword index needs raises `ANALYSER_VERSION` instead.
@@ -82,7 +82,7 @@ class Vocabulary:
             ("state", "recurred" if memory.recurred_at else None),
             ("state", "updated" if memory.update else None),
             ("trust", memory.trust),
-            ("kind", BULK_KINDS[memory.kind] if is_bulk else memory.kind),
+            ("kind", BULK_KINDS.get(memory.kind, memory.kind) if is_bulk else memory.kind),
             ("author", memory.author),
             ("about", body.about),
             ("session", body.session),
