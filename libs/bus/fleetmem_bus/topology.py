@@ -1,5 +1,6 @@
 """The streams of an installation, and the check that a process belongs to it."""
 
+import asyncio
 import json
 from collections.abc import Callable
 from contextlib import suppress
@@ -10,11 +11,15 @@ from pydantic import BaseModel
 from fleetmem_bus import audit_migration
 from fleetmem_bus.streams import Stream, WrongSequence
 from fleetmem_contracts import subjects
+from fleetmem_contracts.backoff import pauses
 from fleetmem_contracts.errors import FleetmemError
 
 FORMAT = 1
 INSTALLATION = subjects.of_stream(subjects.STATE, "installation")
 _EXISTS_OTHERWISE = 10058
+_NO_PEERS = 10005
+"""Also for a moment after a cluster has started, until its leader has heard from every server."""
+_NO_PEERS_PAUSES = tuple(pauses(0.1, 2, attempts=9))
 _REFUSES_WHEN_FULL = {"discard": "new", "discard_new_per_subject": True, "deny_purge": True}
 """Discarding an old message would lose it, and leave its text on disk."""
 
@@ -85,8 +90,17 @@ async def _create_stream(client: Client, name: str, replicas: int) -> None:
         {"name": name, "subjects": [subjects.of_stream(name, ">")], **common, **STREAMS[name]}
     )
     stream = Stream(client, name)
-    if "error" in await stream.request(f"$JS.API.STREAM.CREATE.{name}", config.encode(), _EXISTS_OTHERWISE):
-        await stream.request(f"$JS.API.STREAM.UPDATE.{name}", config.encode())
+    for pause in _NO_PEERS_PAUSES:
+        reply = await stream.request(
+            f"$JS.API.STREAM.CREATE.{name}", config.encode(), _EXISTS_OTHERWISE, _NO_PEERS
+        )
+        if "error" not in reply:
+            return
+        if reply["error"]["err_code"] == _EXISTS_OTHERWISE:
+            await stream.request(f"$JS.API.STREAM.UPDATE.{name}", config.encode())
+            return
+        await asyncio.sleep(pause)
+    raise stream.unavailable(reply["error"]["description"])
 
 
 async def recorded(client: Client) -> Installation | None:
