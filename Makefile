@@ -5,7 +5,8 @@ SOURCE := $(wildcard contracts/fleetmem_* libs/*/fleetmem* services/*/fleetmem_*
 PYTEST := $(BIN)/pytest -q --numprocesses 3 --dist loadgroup
 # These start many processes or load models, and would take `make test` past five minutes.
 SLOW := $(addprefix tests/,audit docs repair up adapters extraction recall/test_quality.py \
-	store/test_interleavings.py publishing/test_publishers.py teamwork/test_webhooks.py unit/text/test_local_model.py)
+	store/test_interleavings.py publishing/test_publishers.py teamwork/test_webhooks.py unit/text/test_local_model.py \
+	policy/test_walks.py e2e/test_durability.py gateway/test_shares.py gateway/test_telemetry.py)
 # Enough to use every service and its permissions. `ON_CLUSTER=tests` runs all that use the shared fleet.
 ON_CLUSTER := $(addprefix tests/,cluster e2e extraction publishing teamwork)
 # The tests start hundreds of processes, each of which would compile the source again.
