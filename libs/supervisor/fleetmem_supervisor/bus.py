@@ -47,7 +47,9 @@ class LocalBus:
             syncs=self.server.syncs,
         )
         write_private(file, text.encode())
-        return Child(["nats"], [str(self.server.path), "--config", str(file)], os.environ, on_spawn)
+        # Go's default lets the heap grow to twice what is in use, which is mostly the table of subjects.
+        environment = {"GOGC": "40", **os.environ}
+        return Child(["nats"], [str(self.server.path), "--config", str(file)], environment, on_spawn)
 
     async def is_ready(self) -> bool:
         """NATS accepts clients only once it has recovered its streams."""
