@@ -33,6 +33,11 @@ class RequestKey:
         given = json.dumps(arguments.model_dump(mode="json", exclude_defaults=True), sort_keys=True)
         return cls(subjects.aggregate(Claim.aggregate, caller.tenant, name), hasher("request", name, given))
 
+    @classmethod
+    def of_turn(cls, hasher: Hasher, caller: Caller, arguments: Arguments) -> "RequestKey":
+        """With no digest, since a turn that comes again with other tags, or by an import, is the same turn."""
+        return cls(cls.of(hasher, caller, arguments).subject)
+
     def claiming(self, earlier: Claim | None, at: int, *, writes: bool) -> list[Step]:
         """The plan is stale if a twin of the request claims it first."""
         if earlier or self.subject is None:

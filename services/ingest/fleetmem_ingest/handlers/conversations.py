@@ -77,7 +77,4 @@ async def remember_conversation(
 
 
 def _turn_writer(runtime: Runtime, request: Request[Remember]) -> Writer:
-    # With no digest, since a turn that comes again with other tags is the same turn.
-    return Writer(
-        runtime, request, RequestKey(RequestKey.of(runtime.hasher, request.caller, request.arguments).subject)
-    )
+    return Writer(runtime, request, RequestKey.of_turn(runtime.hasher, request.caller, request.arguments))

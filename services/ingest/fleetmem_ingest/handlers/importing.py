@@ -86,8 +86,7 @@ def _keyed(request: Request[ImportMemories], item: dict[str, Any]) -> dict[str, 
 def _writer(runtime: Runtime, request: Request[ImportedMemory]) -> Writer:
     given = request.arguments
     if given.as_conversation:
-        turn = RequestKey.of(runtime.hasher, request.caller, _Key(idempotency_key=given.idempotency_key))
-        return Writer(runtime, request, RequestKey(turn.subject))
+        return Writer(runtime, request, RequestKey.of_turn(runtime.hasher, request.caller, given))
     # Any other memory is known by its text, and needs no claim.
     keyed = given.idempotency_key and (given.kind == "message" or given.returning)
     space = request.reach.named(given.space)
