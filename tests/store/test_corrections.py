@@ -97,6 +97,26 @@ async def test_an_erasure_by_about_leaves_nothing_of_a_proposal_that_it_overtake
     assert at > 4
 
 
+@pytest.mark.parametrize("erased", [0, 1], ids=["older", "newer"])
+async def test_an_imported_verdict_that_an_erasure_overtakes_brings_nothing_back(erased):
+    texts = (OLD, "The rent is 900.")
+    for at in count():
+        world, pause = World(at), Interruption(at, crashes=False)
+        async with world.processes(2) as (one, two):
+            ids = [await remember(one, ANN, text) for text in texts]
+            verdict = {"older": ids[0], "newer": ids[1], "verdict": "same"}
+            importing = asyncio.create_task(one.call(ANN, "import_memories", pause, verdicts=[verdict]))
+            if not await pause.stops(importing):
+                break
+            await two.call(ANN, "forget", id=ids[erased], mode="erase", confirm=True)
+            await world.finish_erasures()
+            pause.resumed.set()
+            assert [each.status for each in (await importing).verdicts] == ["judged"]
+            assert not any(texts[erased].encode() in record.data for record in await world.records()), at
+            assert await one.served(ANN, ROOM) == [texts[1 - erased]]
+    assert at > 2
+
+
 @pytest.mark.parametrize(("who", "operation"), [(ANN, "revise"), (BOB, "correct")])
 async def test_what_was_served_is_not_refused_when_an_erasure_takes_it_before_the_answer(who, operation):
     overtaken = 0
