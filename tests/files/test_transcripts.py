@@ -36,6 +36,12 @@ def test_only_what_was_said_is_a_turn():
     ]
 
 
+def test_text_in_a_block_of_an_unknown_type_is_kept_but_not_that_of_thinking_or_a_tool():
+    kinds = ("voice_note", "thinking", "Text", "tool_result", "reasoning_text", None)
+    line = json.dumps(entry("user", [{"type": kind, "text": f"In {kind}."} for kind in kinds]))
+    assert [each.content for each in turns([line])] == ["In voice_note.\n\nIn Text.\n\nIn None."]
+
+
 def test_a_plain_record_with_a_session_is_no_line_of_a_transcript():
     assert all(map(is_entry, TRANSCRIPT))
     assert not is_entry({"type": "fact", "sessionId": "s1", "content": "Tea"})

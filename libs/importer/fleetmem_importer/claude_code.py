@@ -12,6 +12,7 @@ from typing import Any
 
 _NOT_SAID = ("isMeta", "isSidechain", "isCompactSummary", "isApiErrorMessage", "isVisibleInTranscriptOnly")
 _BOOKKEEPING = ("summary", "file-history-snapshot", "queue-operation")
+_UNSAID_BLOCK = re.compile("thinking|reasoning|tool", re.IGNORECASE)
 _INJECTED = re.compile(
     r"<(system-reminder|(?:local-)?command-[a-z]+|bash-(?:input|stdout|stderr)|ide_[a-z_]+|task-notification"
     r"|user-prompt-submit-hook)>.*?(?:</\1>|\Z)|^\[Request interrupted by user[a-z ]*\]$",
@@ -65,9 +66,12 @@ def turns(lines: Iterable[str | bytes]) -> Iterator[Turn]:
 
 
 def text_of(content: object) -> str:
-    """Of a message's content, which is text or a list of blocks."""
+    """Of a message's content, which is text or a list of blocks. A block of an unknown type keeps its text."""
     blocks = content if isinstance(content, list) else [content]
     texts = (
-        each.get("text") if isinstance(each, dict) and each.get("type") == "text" else each for each in blocks
+        each.get("text")
+        if isinstance(each, dict) and not _UNSAID_BLOCK.search(str(each.get("type")))
+        else each
+        for each in blocks
     )
     return "\n\n".join(each.strip() for each in texts if isinstance(each, str) and each.strip())
