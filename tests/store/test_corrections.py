@@ -109,11 +109,11 @@ async def test_an_imported_verdict_that_an_erasure_overtakes_brings_nothing_back
             if not await pause.stops(importing):
                 break
             await two.call(ANN, "forget", id=ids[erased], mode="erase", confirm=True)
-            await world.finish_erasures()
             pause.resumed.set()
             assert [each.status for each in (await importing).verdicts] == ["judged"]
-            assert not any(texts[erased].encode() in record.data for record in await world.records()), at
             assert await one.served(ANN, ROOM) == [texts[1 - erased]]
+            await world.finish_erasures()
+            assert not any(texts[erased].encode() in record.data for record in await world.records()), at
     assert at > 2
 
 
