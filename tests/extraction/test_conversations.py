@@ -164,3 +164,17 @@ async def test_a_publisher_cannot_report_as_the_extraction_service(fleet, agent)
     async with line_of(fleet.nats(), agent) as line:
         outcome = await line.ask(event("fleetmem.extraction.v1", job_id="j"))
     assert outcome["error"]["detail"].startswith("type: must be one of")
+
+
+def test_facts_that_one_turn_lists_make_no_pair_unless_one_corrects_the_other(agent):
+    assert len(extract(agent, "I'm vegetarian. My wife is coeliac.", about="ann")["memories"]) == 2
+    extract(agent, "My address is 4 Elm Street. My address is 9 Oak Road now.", about="bob", session="b")
+    extract(agent, "My name is Ada Whitlock.", "I changed my surname to Okafor.", about="cy", session="c")
+    agent.overlaps()
+
+    def outdated(about):
+        return [pair["older"]["content"] for pair in agent.profile(about=about)["overlaps"]]
+
+    assert outdated("ann") == []
+    assert outdated("bob") == ["My address is 4 Elm Street."]
+    assert outdated("cy") == ["My name is Ada Whitlock."]

@@ -124,9 +124,9 @@ class Near:
         found = []
         for memory, seq in memories:
             body, space = memory.text, memory.space
-            note = NewNote(
-                memory.id, space, body.content[:COMPARED_CHARACTERS], body.about, memory.last_occurred_at
-            )
+            text = body.content[:COMPARED_CHARACTERS]
+            turns = memory.sources if memory.origin == "extracted" else ()
+            note = NewNote(memory.id, space, text, body.about, memory.last_occurred_at, turns)
             gate = Gate(Reach(log, reader_of(log.tenant, space, SERVICE), context.runtime.limits))
             search = NearSearch(context, gate, note, [space.id], before=returned.get(memory.id, seq))
             own = vectors.get(memory.id)

@@ -7,6 +7,7 @@ from functools import cached_property, partial
 from typing import Any, Literal
 
 from fleetmem_contracts.comparisons import Pairs
+from fleetmem_contracts.events.memories import Memory
 from fleetmem_contracts.events.overlaps import Overlap
 from fleetmem_contracts.events.spaces import Space
 from fleetmem_contracts.operations.reading import Arm, Degradation, Filters
@@ -26,6 +27,8 @@ _DEPTH, _SECOND_DEPTH = 16, 100
 _CROWDED = _DEPTH // 2
 """So many refused nominees may have pushed an active memory out of an arm's best."""
 _TERMS = 32
+_IN_ONE_TURN = 0.15
+"""The least likeness of two facts from one turn: people list several things more often than they correct themselves."""
 
 Nearest = list[tuple[Judged, float]]
 _Search = Callable[[Filter, int], Awaitable[list[Match]]]
@@ -38,6 +41,11 @@ class NewNote:
     text: str
     about: str | None
     occurred_at: datetime
+    turns: Sequence[str] = ()
+    """Those that it was extracted from."""
+
+    def is_listed_with(self, other: Memory, likeness: float) -> bool:
+        return bool(self.turns) and set(self.turns) == set(other.sources) and likeness < _IN_ONE_TURN
 
 
 @dataclass
@@ -100,6 +108,7 @@ class NearSearch:
                 if judged
                 and can_overlap(judged.memory)
                 and may_overlap(gate.identity, note.about, judged.memory.text.about)
+                and not note.is_listed_with(judged.memory, alike[judged.memory.id])
             )
         return found, refused
 
