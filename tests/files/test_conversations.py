@@ -67,6 +67,13 @@ def test_a_turn_of_an_unknown_role_is_not_dropped_unsaid():
     assert outline(saved.replace('"assistant"', '"oracle"')) == ["Which port?", 1]
 
 
+def test_a_conversation_whose_current_message_is_missing_gets_a_warning():
+    for conversation, leaf in ((CHATGPT, "current_node"), (CLAUDE, "current_leaf_message_uuid")):
+        result = dry_run(json.dumps([conversation | {leaf: "gone"}]))
+        assert (result["valid"], "its last branch" in result["warnings"][0]) == (2, True)
+        assert not dry_run(json.dumps([conversation | {leaf: None}]))["warnings"]
+
+
 def test_a_large_tool_result_is_no_bad_row():
     large = entry("user", [{"type": "tool_result", "content": "x" * 2_100_000}])
     assert outline(json_lines(large, *TRANSCRIPT)) == ["Which port?", "Heron runs on 8100."]

@@ -1,11 +1,11 @@
 """Conversations that ChatGPT, Claude and Claude Code saved: a memory of the kind `message` for each turn."""
 
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Generator, Iterator, Mapping
 from datetime import datetime
 
 from fleetmem_importer import claude_code
-from fleetmem_importer.rows import Fault, Fields, Row
+from fleetmem_importer.rows import Fault, Fields, Notice, Row
 
 _ROLES = {
     "user": "user",
@@ -18,13 +18,13 @@ _ROLES = {
 _CITATION = re.compile(" ?\ue200(?:file)?cite\ue202[^\ue200\ue201]*\ue201")
 
 
-def chatgpt(fields: Fields) -> Iterator[Row]:
+def chatgpt(fields: Fields) -> Iterator[Row | Notice]:
     """A conversation is a tree. What the user last saw is the path to its current node."""
     nodes = {name: fields.within(node) for name, node in fields.mapping("mapping").items()}
     parents = {name: node.text("parent") for name, node in nodes.items()}
     session, title = fields.text("conversation_id", "id"), fields.text("title")
     time = fields.time("create_time")
-    for name in _path(parents, fields.text("current_node")):
+    for name in (yield from _path(parents, fields.text("current_node"))):
         message = fields.within(nodes[name].mapping("message"))
         author, content = fields.within(message.mapping("author")), message.mapping("content")
         is_shown = (
@@ -38,14 +38,14 @@ def chatgpt(fields: Fields) -> Iterator[Row]:
             yield _turn("chatgpt", name, text, role, session, title, time)
 
 
-def claude(fields: Fields) -> Iterator[Row]:
+def claude(fields: Fields) -> Iterator[Row | Notice]:
     messages = [fields.within(each) for each in fields.items("chat_messages")]
     by_id = {message.text("uuid") or str(place): message for place, message in enumerate(messages)}
     parents = {name: message.text("parent_message_uuid") for name, message in by_id.items()}
     is_tree = any(parent in by_id for parent in parents.values())
     session, title = fields.text("uuid"), fields.text("name")
     time = fields.time("created_at")
-    for name in _path(parents, fields.text("current_leaf_message_uuid")) if is_tree else by_id:
+    for name in (yield from _path(parents, fields.text("current_leaf_message_uuid"))) if is_tree else by_id:
         message = by_id[name]
         # Where there are blocks, `text` also holds thinking and stand-ins for tools.
         text = claude_code.text_of(message.take("content")[1] or message.text("text"))
@@ -81,9 +81,11 @@ def _spoken(parts: object) -> object:
     ]
 
 
-def _path(parents: Mapping[str, str | None], leaf: str | None) -> list[str]:
+def _path(parents: Mapping[str, str | None], leaf: str | None) -> Generator[Notice, None, list[str]]:
     """From the root. Where no leaf is named, it is the last one."""
     if leaf not in parents:
+        if leaf:
+            yield Notice("A conversation's current message is missing, so its last branch was read.")
         inner = set(parents.values())
         leaf = next((name for name in reversed(list(parents)) if name not in inner), None)
     path: dict[str, None] = {}
