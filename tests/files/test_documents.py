@@ -1,5 +1,7 @@
 import io
 import json
+import random
+import re
 
 import docx
 import pytest
@@ -108,6 +110,29 @@ def test_a_pdfs_columns_of_prose_are_no_table():
     lines = [(20, "Refunds", left), (110, "Returns", right)]
     placed = [(x, 40 + 6 * y, it) for x, head, text in lines for y, it in enumerate([head, text, head, text])]
     assert "|" not in read_pdf(*placed)
+
+
+@pytest.mark.parametrize("columns", [2, 3])
+def test_a_pdfs_columns_are_read_one_after_the_other(columns):
+    made, chance = FPDF(), random.Random(0)
+    made.add_page()
+    made.set_font("helvetica", size=10)
+    with made.text_columns(ncols=columns, gutter=4) as flow:
+        for number in range(40):
+            flow.write(f"Rule {number}: " + "we take back what is sealed " * chance.randint(3, 18) + "\n\n")
+    text = pdf_reader.as_markdown(io.BytesIO(made.output()))[0]
+    assert re.findall(r"Rule (\d+)", text) == list(map(str, range(40)))
+
+
+def test_a_pdfs_table_of_long_cells_is_read_by_rows():
+    made = FPDF()
+    made.add_page()
+    made.set_font("helvetica", size=10)
+    cells = [f"{side} {number}" for number in range(3) for side in ("Question", "Answer")]
+    with made.table(line_height=5, padding=3) as table:
+        for row in zip(cells[::2], cells[1::2], strict=True):
+            table.row([cell + " about a parcel that is late or lost" * 3 for cell in row])
+    assert re.findall(r"\w+ \d", pdf_reader.as_markdown(io.BytesIO(made.output()))[0]) == cells
 
 
 def test_a_pdfs_steps_and_commands_stay_whole():

@@ -4,18 +4,22 @@ import logging
 import re
 import unicodedata
 from collections import Counter
-from collections.abc import Iterator
-from io import IOBase
+from collections.abc import Iterator, Mapping
 from itertools import groupby
-from typing import Any, BinaryIO, cast
+from typing import Any, BinaryIO, TypeVar
 
-from pdfminer.high_level import extract_pages
+from pdfminer.converter import PDFPageAggregator
 from pdfminer.layout import LAParams, LTChar, LTContainer, LTPage, LTTextBox, LTTextLine
 from pdfminer.pdfdocument import PDFEncryptionError
+from pdfminer.pdfinterp import PDFPageInterpreter, PDFResourceManager
+from pdfminer.pdfpage import PDFPage
 
 from fleetmem_contracts.errors import FleetmemError
+from fleetmem_importer.pdf_columns import in_reading_order
 from fleetmem_importer.pdf_rows import Line, joined
 from fleetmem_importer.rows import Notice
+
+_Part = TypeVar("_Part")
 
 _MAX_PAGES = 2_000
 _HEADING_SIZE = 1.12
@@ -44,7 +48,8 @@ def as_markdown(file: BinaryIO) -> tuple[str, list[Notice]]:
         named = ", ".join(map(str, pictured[:20])) + ("…" if pictured[20:] else "")
         notices.append(Notice(f"Pages that are scanned or only a picture, and were not read: {named}."))
     pages = groupby(_without_running_heads(lines), lambda each: each.page)
-    return "\n\n".join(_blocks([line for _, page in pages for line in joined(list(page))])), notices
+    ordered = [line for _, page in pages for line in joined(in_reading_order(list(page)))]
+    return "\n\n".join(_blocks(ordered)), notices
 
 
 def _read(file: BinaryIO) -> tuple[list[Line], list[int]]:
@@ -52,12 +57,10 @@ def _read(file: BinaryIO) -> tuple[list[Line], list[int]]:
     lines: list[Line] = []
     pictured, number = [], 0
     try:
-        for number, page in enumerate(
-            extract_pages(cast(IOBase, file), maxpages=_MAX_PAGES + 1, laparams=LAParams(all_texts=True)), 1
-        ):
+        for number, (page, drawn) in enumerate(_pages(file), 1):
             before = len(lines)
-            for box, held in enumerate(_boxes(page)):
-                lines += filter(None, (_line(each, page, number, box) for each in held))
+            for box, held in enumerate(_parts(page, LTTextBox)):
+                lines += filter(None, (_line(each, page, number, box, drawn) for each in held))
             if len(lines) == before and len(page):
                 pictured.append(number)
     except PDFEncryptionError:
@@ -71,7 +74,19 @@ def _read(file: BinaryIO) -> tuple[list[Line], list[int]]:
     return lines, pictured
 
 
-def _line(line: LTTextLine, page: LTPage, number: int, box: int) -> Line | None:
+def _pages(file: BinaryIO) -> Iterator[tuple[LTPage, dict[LTChar, int]]]:
+    """Each with the order in which its characters were drawn, which laying it out loses."""
+    resources = PDFResourceManager()
+    device = PDFPageAggregator(resources)
+    for source in PDFPage.get_pages(file, maxpages=_MAX_PAGES + 1):
+        PDFPageInterpreter(resources, device).process_page(source)
+        page = device.get_result()
+        drawn = {character: place for place, character in enumerate(_parts(page, LTChar))}
+        page.analyze(LAParams(all_texts=True))
+        yield page, drawn
+
+
+def _line(line: LTTextLine, page: LTPage, number: int, box: int, drawn: Mapping[LTChar, int]) -> Line | None:
     characters = [each for each in line if isinstance(each, LTChar)]
     if not characters or not (text := " ".join(line.get_text().split())):
         return None
@@ -81,6 +96,7 @@ def _line(line: LTTextLine, page: LTPage, number: int, box: int) -> Line | None:
         size=Counter(round(each.size) for each in characters).most_common(1)[0][0],
         page=number,
         box=box,
+        drawn=drawn[characters[0]],
         left=line.x0,
         right=line.x1,
         middle=middle,
@@ -89,12 +105,12 @@ def _line(line: LTTextLine, page: LTPage, number: int, box: int) -> Line | None:
     )
 
 
-def _boxes(container: LTContainer[Any]) -> Iterator[LTTextBox]:
+def _parts(container: LTContainer[Any], kind: type[_Part]) -> Iterator[_Part]:
     for part in container:
-        if isinstance(part, LTTextBox):
+        if isinstance(part, kind):
             yield part
         elif isinstance(part, LTContainer):
-            yield from _boxes(part)
+            yield from _parts(part, kind)
 
 
 def _without_running_heads(lines: list[Line]) -> list[Line]:

@@ -18,6 +18,8 @@ class Line:
     size: int
     page: int
     box: int
+    drawn: int
+    """How many characters of the page were drawn before it."""
     left: float
     right: float
     middle: float
