@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from itertools import combinations, groupby
 
-from fleetmem_importer.pdf_rows import Line
+from fleetmem_importer.pdf_rows import Line, overlap
 
 _PARAGRAPH_WORDS = 12
 
@@ -18,4 +18,4 @@ def in_reading_order(page: Sequence[Line]) -> Sequence[Line]:
 
 def _are_side_by_side(one: Sequence[Line], other: Sequence[Line]) -> bool:
     is_level = max(one[-1].middle, other[-1].middle) <= min(one[0].middle, other[0].middle)
-    return is_level and max(one[0].left, other[0].left) > min(one[0].right, other[0].right)
+    return is_level and overlap(one[0], other[0]) < 0

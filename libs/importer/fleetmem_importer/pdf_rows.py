@@ -43,7 +43,7 @@ class _Table:
     def take(self, row: list[Line], begins_row: bool) -> bool:
         """Whether these lines, which come next on the page, belong to it."""
         fewer, more = sorted((self.columns, row), key=len)
-        if any(sum(_overlap(each, other) > 0 for other in more) > 1 for each in fewer):
+        if any(sum(overlap(each, other) > 0 for other in more) > 1 for each in fewer):
             return False
         if len({_column_of(each, more) for each in fewer}) < len(fewer):
             return False
@@ -126,10 +126,10 @@ def _tables(page: Sequence[Line]) -> list[_Table]:
     return tables
 
 
-def _overlap(one: Line, other: Line) -> float:
+def overlap(one: Line, other: Line) -> float:
     """Across the page. Below zero, it is the gap between them."""
     return min(one.right, other.right) - max(one.left, other.left)
 
 
 def _column_of(cell: Line, columns: Sequence[Line]) -> int:
-    return max(range(len(columns)), key=lambda number: _overlap(cell, columns[number]))
+    return max(range(len(columns)), key=lambda number: overlap(cell, columns[number]))
